@@ -1,0 +1,73 @@
+import type { Allow, Permits } from './authority.ts';
+import type { Budget } from './budget.ts';
+
+export type Tier = 'low' | 'medium' | 'high';
+
+export interface ModelChoice {
+  /** `provider/model`. Each takes over when the one before it runs out of retries or quota. */
+  model?: string[];
+  temperature?: number;
+  reasoning?: 'none' | 'low' | 'medium' | 'high';
+}
+
+/** An entry of the config's `agents`. */
+export interface AgentSettings extends ModelChoice {
+  complexity_overrides?: Partial<Record<Tier, ModelChoice>>;
+  tools?: string[];
+  workflows?: string[];
+}
+
+export interface Provider {
+  type: 'anthropic' | 'openai' | 'google' | 'openai-compatible';
+  base_url?: string;
+  api_key_env?: string;
+  /** In tokens, for the provider's models that Heddle does not know. */
+  context_window?: number;
+  max_output_tokens?: number;
+}
+
+/** USD per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cache_read?: number;
+  cache_write?: number;
+}
+
+export const DEFAULT_LIMITS = {
+  max_call_frames: 16,
+  max_file_mb: 8,
+  max_output_mb: 16,
+  max_concurrent_agents: 16,
+  max_calls_per_turn: 500,
+};
+
+export type Limits = typeof DEFAULT_LIMITS;
+
+/** `.heddle/config.yaml`, with its defaults filled in. It names variables, and never holds their values. */
+export interface Settings {
+  model?: string[];
+  /** Only those that the file declares. */
+  providers: Record<string, Provider>;
+  prices: Record<string, Price>;
+  agents: Record<string, AgentSettings>;
+  registry: string;
+  sandbox: 'auto' | 'off';
+  /** Only the keys that the file sets. */
+  budget: Budget;
+  permits?: Permits;
+  allow?: Allow;
+  setup: string[][];
+  limits: Limits;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  providers: {},
+  prices: {},
+  agents: {},
+  registry: 'https://github.com/{owner}/{name}',
+  sandbox: 'auto',
+  budget: {},
+  setup: [],
+  limits: DEFAULT_LIMITS,
+};

@@ -1,0 +1,133 @@
+import type { RunEvent } from '../journal/events.ts';
+import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
+import type { Budget } from '../program/budget.ts';
+import type { Contract } from '../program/contract.ts';
+import type { Diagnostic } from '../program/errors.ts';
+import type { Input } from '../program/program.ts';
+import type { Json, JsonObject, Schema } from '../schema/json.ts';
+
+/** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
+export interface FunctionTool {
+  description?: string;
+  input?: Schema;
+  output?: Schema;
+  /** A call that a crash cut short waits for a person before it repeats. */
+  once?: boolean;
+  /** `key` is the same when a crash makes the call run again. The result is stored as JSON. */
+  run(args: JsonObject, context: { signal: AbortSignal; key: string; workspace: string }): unknown;
+}
+
+export interface ProjectOptions {
+  /** Where the search for the project root starts, and what relative paths are relative to. */
+  cwd?: string;
+  /** Where keys, secrets and `HEDDLE_HOME` come from. */
+  env?: Record<string, string | undefined>;
+  tools?: Record<string, FunctionTool>;
+}
+
+/** For each method that drives a run to its next stop. Whatever a listener throws is ignored. */
+export interface DriveOptions {
+  /** Stops the work in flight, and leaves the run `interrupted`. */
+  signal?: AbortSignal;
+  /** Each event, once it is on disk. The first is `run.started` or `run.resumed`. */
+  onEvent?(event: RunEvent, run: string): void;
+  /** A model's text, as it is written. */
+  onText?(text: string, address: string): void;
+}
+
+export interface RunOptions extends DriveOptions {
+  task?: string;
+  inputs?: JsonObject;
+  /** A dotted path of step names. */
+  step?: string;
+  reuse?: string;
+  /** The path of an answers file, or its content. */
+  answers?: string | JsonObject;
+  model?: string;
+  budget?: Budget;
+  worktree?: boolean;
+}
+
+export interface DecisionOptions extends DriveOptions {
+  /** The hold's address, which is needed where several are open. */
+  at?: string;
+  feedback?: string;
+}
+
+export interface CatalogEntry {
+  name: string;
+  description: string;
+  builtin: boolean;
+  /** Its file does not parse. */
+  broken: boolean;
+}
+
+export interface Explanation extends Contract {
+  name: string;
+  description: string;
+  kind: 'workflow' | 'tool';
+  /** The inputs, one by one. */
+  parameters: Input[];
+}
+
+export interface Verdict {
+  ok: boolean;
+  /** What was proved, or what is wrong. */
+  message: string;
+  /** The line of the first fault. */
+  line?: number;
+}
+
+export interface Health {
+  home: string;
+  sandbox: { state: 'on' | 'off' | 'missing'; detail: string };
+  /** The config's model, else the first one found. */
+  model?: string;
+  /** What is wrong with that model or the config, such as a key that is not set. */
+  problems: string[];
+  /** The default model of each provider whose usual key variable is set. */
+  available: string[];
+  /** The key that signs this machine's receipts. */
+  signer: string;
+}
+
+/**
+ * A request that is refused throws a `HeddleError`, and has started and changed nothing. A run that fails is a result,
+ * not an error. `run` is an id, or a unique prefix of one. A decision on a run that another process is driving is
+ * handed to that process, and the summary then says `running`.
+ */
+export interface Project {
+  root: string;
+  list(): Promise<CatalogEntry[]>;
+  /** Names or files; all the project's workflows if there are none. `strict` turns warnings into errors. */
+  check(workflows?: string[], options?: { strict?: boolean }): Promise<Diagnostic[]>;
+  explain(callable: string): Promise<Explanation>;
+  /** Writes `.heddle/heddle.lock`, and gives the remote workflows that it pins. */
+  lock(): Promise<{ target: string; commit: string }[]>;
+  health(): Promise<Health>;
+
+  run(workflow: string, options?: RunOptions): Promise<RunSummary>;
+  approve(run: string, options?: DecisionOptions): Promise<RunSummary>;
+  reject(run: string, options?: DecisionOptions): Promise<RunSummary>;
+  answer(run: string, value: Json, options?: DecisionOptions): Promise<RunSummary>;
+  resume(run: string, options?: DriveOptions & { feedback?: string; budget?: Budget }): Promise<RunSummary>;
+  fork(run: string, options?: DriveOptions & { from?: string }): Promise<RunSummary>;
+  cancel(run: string): Promise<RunSummary>;
+
+  /** This project's runs, newest first. */
+  runs(): Promise<RunSummary[]>;
+  summary(run: string): Promise<RunSummary>;
+  show(run: string): Promise<RunDetail>;
+  step(run: string, address: string): Promise<StepDetail>;
+  /** With `follow`, it goes on until no process is driving the run. */
+  events(run: string, options?: { follow?: boolean; signal?: AbortSignal }): AsyncIterable<RunEvent>;
+  /** Removes this project's finished runs that are older than this, and gives their ids. */
+  prune(options?: { olderThanDays?: number }): Promise<string[]>;
+
+  /** Lines of NDJSON, without their line ends. */
+  trace(run: string): AsyncIterable<string>;
+  receipt(run: string, options?: { frame?: string }): Promise<JsonObject>;
+  verify(runOrFile: string, options?: { signer?: string }): Promise<Verdict>;
+
+  close(): void;
+}
