@@ -132,6 +132,10 @@ export interface Scope {
   recall<T>(key: string, kind: EffectKind, compute: () => T | Promise<T>): Promise<T>;
   /** Validates, authorises, performs and records one call of a tool in `Program.tools`. A failure is in the result. */
   tool(key: string, name: string, args: Json, options?: { readOnly?: boolean }): Promise<ToolCall>;
+  /** Calls a key of the step's `workflows` (`wf_lint`) as a frame. Several may be in flight. A failure is in the result. */
+  workflow(key: string, name: string, args: Json): Promise<ToolCall>;
+  /** What a person has said with `heddle steer`, to be shown before the effect with this key. */
+  steering(key: string): string[];
   /** Waits for a person, who may take days: the process may end first. */
   hold(key: string, kind: HoldKind, shown: Shown): Promise<Decision>;
   /** Puts a warning on the step, once however often it is replayed. */
@@ -153,6 +157,8 @@ export interface Turn {
   inputs: { name: string; text: string }[];
   tier: Tier;
   verdicts: { options: string[]; required: boolean };
+  /** What the reply of the step that this one `continues` gave. */
+  conversation?: Json;
 }
 
 export interface TurnReply {
@@ -166,6 +172,8 @@ export interface TurnReply {
   complexity?: Tier;
   pin?: boolean;
   reason?: string;
+  /** All that a later turn needs to go on from here. Only for a step that is `continued`. */
+  conversation?: Json;
 }
 
 /** Throws `RUN-010` for a model error, and `RUN-002` for a value that is still invalid after the repair turn. */

@@ -19,6 +19,8 @@ export interface StepValue {
   value: Json;
   /** The sections of an `output`. */
   fields?: Record<string, string>;
+  /** For the step that continues it. */
+  conversation?: Json;
 }
 
 /** Where `--step` enters a frame, and what `--reuse` puts in it. */
@@ -51,6 +53,8 @@ export interface RunStart {
   foundModel?: string;
   answers?: Answers;
   entry?: Entry;
+  /** The execution context, in which one implementation of a workflow is in flight at a time. */
+  context: string;
   fork?: { run: string; from?: string };
   /** Variables that some `secrets` in the project names. */
   secrets: string[];
@@ -197,6 +201,8 @@ export type EventBody =
   | { type: 'step.started'; address: string; name: string; kind: Step['kind']; parent?: string }
   | { type: 'step.retried'; address: string; error: Failure }
   | { type: 'step.warned'; address: string; message: string }
+  /** `address` is empty for whichever agent calls its model next. */
+  | { type: 'step.steered'; address: string; text: string; by: string }
   | { type: 'step.finished'; address: string; outcome: StepOutcome }
   /** The frame leaves its step for `next`, with the result as a gate left it. */
   | {

@@ -144,6 +144,10 @@ export interface AgentStep extends StepBase {
   writes: boolean;
   /** The exact set, from a tool's name (`wf_lint`) to a key of `Program.workflows`. */
   workflows: Record<string, string>;
+  /** The step whose latest conversation in this frame it goes on with. */
+  continues?: string;
+  /** Some step goes on with its conversation, so that has to be kept. */
+  continued?: boolean;
   preHooks: Hook[];
   postHooks: Hook[];
 }

@@ -34,6 +34,24 @@ export interface Price {
   cache_write?: number;
 }
 
+/** A program that Heddle starts and talks to over its standard streams. */
+export interface Server {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  secrets: string[];
+}
+
+/** Over HTTP, a header's value may hold `{{ secrets.NAME }}` for a name in `secrets`. */
+export type McpServer = Server | { url: string; headers: Record<string, string>; secrets: string[] };
+
+export interface AcpAgent extends Server {
+  /** The hosts of its provider. */
+  hosts: string[];
+  /** The files and folders under the home folder that hold its login. */
+  login: string[];
+}
+
 export const DEFAULT_LIMITS = {
   max_call_frames: 16,
   max_file_mb: 8,
@@ -51,6 +69,9 @@ export interface Settings {
   providers: Record<string, Provider>;
   prices: Record<string, Price>;
   agents: Record<string, AgentSettings>;
+  mcp_servers: Record<string, McpServer>;
+  /** Only those that the file declares. */
+  acp_agents: Record<string, AcpAgent>;
   registry: string;
   sandbox: 'auto' | 'off';
   /** Only the keys that the file sets. */
@@ -65,6 +86,8 @@ export const DEFAULT_SETTINGS: Settings = {
   providers: {},
   prices: {},
   agents: {},
+  mcp_servers: {},
+  acp_agents: {},
   registry: 'https://github.com/{owner}/{name}',
   sandbox: 'auto',
   budget: {},

@@ -46,6 +46,8 @@ export interface RunOptions extends DriveOptions {
   model?: string;
   budget?: Budget;
   worktree?: boolean;
+  /** Where one implementation of a workflow is in flight at a time. The default is the workspace. */
+  context?: string;
 }
 
 export interface DecisionOptions extends DriveOptions {
@@ -113,6 +115,8 @@ export interface Project {
   resume(run: string, options?: DriveOptions & { feedback?: string; budget?: Budget }): Promise<RunSummary>;
   fork(run: string, options?: DriveOptions & { from?: string }): Promise<RunSummary>;
   cancel(run: string): Promise<RunSummary>;
+  /** Stores a person's words, which the working agent gets before its next model call. */
+  steer(run: string, text: string, options?: { at?: string }): Promise<RunSummary>;
 
   /** This project's runs, newest first. */
   runs(): Promise<RunSummary[]>;
