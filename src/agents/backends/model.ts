@@ -1,0 +1,88 @@
+import type { ToolCall } from '../../journal/events.ts';
+import { HeddleError } from '../../program/errors.ts';
+import type { Settings } from '../../program/settings.ts';
+import { asText, clip } from '../../program/template.ts';
+import type { Backend, Briefing, Ending, Session } from '../backend.ts';
+import { FINALIZE } from '../finalize.ts';
+import type { CallPart, Message, Model, ToolResult } from '../model.ts';
+import type { Line } from './attempt.ts';
+import { withFallback } from './fallback.ts';
+import { History } from './history.ts';
+
+export type OpenModel = (name: string, settings: Settings) => Promise<Model>;
+
+type Transcript = { system: string; messages: Message[] };
+
+/** In characters. The journal keeps the whole result. */
+const LONGEST_RESULT = 60_000;
+
+/** A call with no outcome is `finalize`, or was in a reply that was cut short. */
+function resultOf({ id, name }: CallPart, outcome: ToolCall | undefined): ToolResult {
+  if (!outcome) return { id, name, text: name === FINALIZE ? 'Received.' : 'This call was not made.', isError: false };
+  const output = clip(asText(outcome.output), LONGEST_RESULT);
+  const text = outcome.ok ? output || '(no output)' : `Error${outcome.code ? ` ${outcome.code}` : ''}: ${output}`;
+  return { id, name, text, isError: !outcome.ok };
+}
+
+async function answerCalls({ briefing, history }: Line, calls: CallPart[], wanted: CallPart[]): Promise<void> {
+  if (calls.length === 0) return;
+  const outcomes = await briefing.tools.run(wanted.map(({ name, args, unparsed }) => ({ tool: name, args, unparsed })));
+  const byCall = new Map(wanted.map((call, index) => [call, outcomes[index]]));
+  history.add({ role: 'tool', results: calls.map((call) => resultOf(call, byCall.get(call))) });
+}
+
+async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promise<Ending> {
+  const texts: string[] = [];
+  for (;;) {
+    await line.briefing.tally.count('model replies');
+    const { model, parts, finish, tokens } = await ask(line);
+    if (finish === 'refusal')
+      throw new HeddleError('RUN-010', `${model} refused to answer, or its reply was filtered.`);
+    if (parts.length > 0) line.history.add({ role: 'assistant', model, parts });
+    if (tokens) line.history.measured(model, tokens);
+    texts.push(parts.map((part) => (part.type === 'text' ? part.text : '')).join(''));
+
+    const truncated = finish === 'length';
+    const calls = parts.filter((part) => part.type === 'call');
+    await answerCalls(line, calls, truncated ? [] : calls.filter(({ name }) => name !== FINALIZE));
+    const last = calls.findLast(({ name }) => name === FINALIZE);
+    if (truncated || last || calls.length === 0) {
+      const text = texts.flatMap((piece) => piece.trim() || []).join('\n\n');
+      return { text, truncated, finalize: last && (last.unparsed ?? last.args) };
+    }
+  }
+}
+
+function openSession(briefing: Briefing, open: OpenModel): Session {
+  const { scope, context, choice, address } = briefing;
+  const earlier = briefing.transcript as Transcript | undefined;
+  const system = earlier?.system ?? context.system.join('\n\n');
+  const models = new Map<string, Model>();
+  const ask = withFallback(choice.model ?? [], async (name) => {
+    const model = models.get(name) ?? (await open(name, scope.program.settings));
+    models.set(name, model);
+    return model;
+  });
+  let line: Line | undefined;
+
+  async function say(text: string): Promise<Ending> {
+    if (!line) {
+      const tools = await briefing.tools.definitions();
+      const history = new History([system, tools], earlier?.messages ?? []);
+      line = { briefing, system, tools, history, watched: address === scope.address };
+    }
+    line.history.add({ role: 'user', text });
+    return converse(line, ask);
+  }
+
+  return {
+    work: () => say(context.user.join('\n\n')),
+    repair: say,
+    transcript: (): Transcript => ({ system, messages: line?.history.messages ?? [] }),
+  };
+}
+
+/** Heddle's own turn loop. */
+export function modelBackend(open: OpenModel): Backend {
+  return { name: 'model', open: (briefing) => openSession(briefing, open) };
+}

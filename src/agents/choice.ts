@@ -1,0 +1,17 @@
+import type { Scope } from '../engine/ports.ts';
+import type { Role } from '../program/program.ts';
+import type { ModelChoice, Tier } from '../program/settings.ts';
+
+function listOf(model: string | undefined): string[] | undefined {
+  return model === undefined ? undefined : [model];
+}
+
+export function modelChoice({ start, program }: Scope, role: Role, tier: Tier, ofStep?: string[]): ModelChoice {
+  const override = role.complexity_overrides?.[tier];
+  const configured = ofStep ?? override?.model ?? role.model ?? program.settings.model;
+  return {
+    model: listOf(start.model) ?? configured ?? listOf(start.foundModel),
+    temperature: override?.temperature ?? role.temperature,
+    reasoning: override?.reasoning ?? role.reasoning,
+  };
+}
