@@ -90,6 +90,8 @@ export interface Effect {
   input?: unknown;
   /** If a crash cuts it short, the run holds before it repeats. */
   once?: boolean;
+  /** Other effects and holds happen inside it, so the run may park while it is open. */
+  encloses?: boolean;
 }
 
 /** What is left of the tightest budget, less what others have reserved. */

@@ -53,9 +53,15 @@ export interface RunStart {
   foundModel?: string;
   answers?: Answers;
   entry?: Entry;
+  /** A model or an MCP client gave the inputs, so a command among them counts as chosen by one. */
+  byModel?: boolean;
   /** The execution context, in which one implementation of a workflow is in flight at a time. */
   context: string;
   fork?: { run: string; from?: string };
+  /** The digest of what every agent's turn depends on, beside its step: answers, model, repository instructions. */
+  setting: string;
+  /** The workflows that have several implementations. */
+  implemented: string[];
   /** Variables that some `secrets` in the project names. */
   secrets: string[];
   /** The git tree that gates show their diff against. */
@@ -71,8 +77,8 @@ export interface StepOutcome extends Partial<StepValue> {
   error?: Failure;
   /** The failure is a command's exit or timeout, which is information and not a break. */
   exited?: boolean;
-  /** What an agent asked for, or fell short of, in place of going on. */
-  request?: 'loop' | 'needs_input' | 'no_route' | 'truncated' | 'terminate';
+  /** What the step asked for, or fell short of, in place of going on. */
+  request?: 'loop' | 'needs_input' | 'no_route' | 'truncated' | 'terminate' | 'end' | 'refused';
   reason?: string;
   /** The tier that an agent chose for the next one. */
   complexity?: Tier;
@@ -153,6 +159,7 @@ export interface ToolCall {
   code?: Failure['code'];
   /** The result, or the error's message. */
   output: Json;
+  details?: Failure['details'];
 }
 
 /** What a parent records of a child frame. */
@@ -172,6 +179,8 @@ export type EventBody =
   | { type: 'run.started'; start: RunStart }
   /** A process took the run up. With `retry`, what had failed is open again. */
   | { type: 'run.resumed'; retry: boolean }
+  /** The config's `setup` commands have run in the run's worktree. */
+  | { type: 'run.prepared' }
   | { type: 'run.granted'; budget: Budget; by: string }
   | {
       type: 'run.stopped';
@@ -203,6 +212,8 @@ export type EventBody =
   | { type: 'step.warned'; address: string; message: string }
   /** `address` is empty for whichever agent calls its model next. */
   | { type: 'step.steered'; address: string; text: string; by: string }
+  /** An agent has been given the words of these `step.steered` events. */
+  | { type: 'step.heard'; address: string; key: string; seqs: number[] }
   | { type: 'step.finished'; address: string; outcome: StepOutcome }
   /** The frame leaves its step for `next`, with the result as a gate left it. */
   | {

@@ -1,0 +1,148 @@
+import type { Entry, FrameOutcome } from '../journal/events.ts';
+import type { FrameState } from '../journal/state.ts';
+import { HeddleError } from '../program/errors.ts';
+import type { Program, Step, Workflow } from '../program/program.ts';
+import { conditionFor } from '../program/routes.ts';
+import { type Json, type JsonObject, own } from '../schema/json.ts';
+import { holdAt } from './holds.ts';
+import { returnFrame } from './receipts.ts';
+import { lookUp, Unavailable, valueOf } from './references.ts';
+import { routeOf } from './routing.ts';
+import { type Deferred, emit, type Frame, type Heritage, type Place } from './run.ts';
+import { requireValid } from './signature.ts';
+import { arrive, outcomeOf } from './visit.ts';
+
+export interface Opening {
+  /** The address of its call, and empty for the root. */
+  address: string;
+  program: Program;
+  planId: string;
+  workflow: Workflow;
+  inputs: JsonObject;
+  commands: Map<string, Deferred>;
+  depth: number;
+  entry?: Entry;
+}
+
+const indexes = new WeakMap<Workflow, Frame['steps']>();
+
+function stepsByName(workflow: Workflow): Frame['steps'] {
+  const { steps } = workflow;
+  const index =
+    indexes.get(workflow) ??
+    new Map(steps.map((step, at) => [step.name, { step, below: steps[at + 1]?.name ?? null }]));
+  indexes.set(workflow, index);
+  return index;
+}
+
+/** Starts a frame, or takes up the one that is there. */
+export function openFrame(heritage: Heritage, opening: Opening): Place {
+  const { address, program, planId, workflow, inputs, commands, depth, entry } = opening;
+  const { state, recorder } = heritage.run;
+  if (!state.frames[address]) {
+    recorder.emit(address, {
+      type: 'frame.started',
+      parent: address || undefined,
+      workflow: workflow.name,
+      hash: workflow.contract.hash,
+      planId,
+      inputs,
+      first: entry?.step ?? (workflow.steps[0] as Step).name,
+      feedback: heritage.feedback,
+      entry,
+    });
+  }
+  const frame = {
+    state: state.frames[address] as FrameState,
+    program,
+    workflow,
+    steps: stepsByName(workflow),
+    commands,
+    depth,
+  };
+  return { ...heritage, frame, locals: {}, declared: false, calledByModel: false };
+}
+
+export async function runFrame(place: Place): Promise<FrameOutcome> {
+  const { run, frame } = place;
+  if (frame.state.outcome) return frame.state.outcome;
+  let outcome: FrameOutcome;
+  try {
+    await walk(place);
+    outcome = await conclude(place);
+  } catch (thrown) {
+    outcome = { status: 'failed', error: run.failureOf(thrown, frame.state.address || undefined) };
+  }
+  emit(place, { type: 'frame.finished', outcome });
+  returnFrame(run, frame.state, outcome.status);
+  return outcome;
+}
+
+function stepNamed(frame: Frame, name: string): { step: Step; below: string | null } {
+  const found = frame.steps.get(name);
+  if (!found) throw new Error(`${frame.workflow.name} has no step ${name}`);
+  return found;
+}
+
+function isExhausted({ state }: Frame, step: Step): boolean {
+  return (own(state.visits, step.name) ?? 0) >= step.maxVisits * (state.grants + 1);
+}
+
+/** Follows `exhausted` conditions to a step that may run, or that has to hold. */
+function pastExhausted(frame: Frame, target: string | null): string | null {
+  const passed = new Set<string>();
+  let name = target;
+  while (name !== null && !passed.has(name)) {
+    const { step } = stepNamed(frame, name);
+    const next = isExhausted(frame, step) ? conditionFor(step, 'exhausted') : undefined;
+    if (next === undefined) break;
+    passed.add(name);
+    name = next;
+  }
+  return name;
+}
+
+async function walk(place: Place): Promise<void> {
+  const { frame, signal } = place;
+  const { state } = frame;
+  const prefix = state.address && `${state.address}/`;
+  while (state.next !== null) {
+    signal.throwIfAborted();
+    const { step, below } = stepNamed(frame, state.next);
+    const { name } = step;
+    const visits = own(state.visits, name) ?? 0;
+    const address = state.current ?? `${prefix}${name}#${visits + 1}`;
+    if (!state.current && isExhausted(frame, step)) {
+      const message = `${name} has run ${visits} times, which is all that its "max_visits" allows.`;
+      await holdAt(place, { address, name }, { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) });
+      continue;
+    }
+    const visit = arrive({ ...place, feedback: state.feedback }, step, address);
+    const outcome = await outcomeOf(visit);
+    signal.throwIfAborted();
+    const route = await routeOf({ visit, outcome, below, rejections: own(state.rejections, name) ?? 0 });
+    if ('error' in route) throw HeddleError.from(route.error);
+    const next = pastExhausted(frame, route.next);
+    if (next === null && route.result === 'fail' && step.onFail !== 'continue') {
+      const message = `${frame.workflow.name} ended on ${name}, whose result is "fail".`;
+      throw HeddleError.from(outcome.error ?? { code: 'RUN-012', message, address });
+    }
+    emit(place, { type: 'step.routed', address, ...route, next });
+  }
+}
+
+async function conclude(place: Place): Promise<FrameOutcome> {
+  const { workflow, state } = place.frame;
+  const entries: [string, Json][] = [];
+  for (const { name, source } of workflow.outputs) {
+    const value = await valueOf(place, source, (reference) => lookUp(place, reference)).catch((error: unknown) => {
+      if (error instanceof Unavailable) return null;
+      throw error;
+    });
+    entries.push([name, value]);
+  }
+  const outputs = Object.fromEntries(entries);
+  requireValid(workflow.contract.outputs, outputs, `Invalid outputs from ${workflow.name}`);
+  const result = state.result === 'fail' || state.result === 'skipped' ? 'pass' : state.result;
+  return { status: 'succeeded', result, outputs, feedback: state.feedback };
+}

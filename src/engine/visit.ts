@@ -1,0 +1,111 @@
+import type { StepOutcome } from '../journal/events.ts';
+import { BEFORE_GATE } from '../journal/fold-steps.ts';
+import type { StepState } from '../journal/state.ts';
+import { narrow } from '../program/authority.ts';
+import { type Failure, HeddleError } from '../program/errors.ts';
+import type { Step } from '../program/program.ts';
+import { sleepUntil } from './abort.ts';
+import { note } from './effects.ts';
+import { gateBefore } from './gates.ts';
+import { expressionOf } from './inputs.ts';
+import { limited } from './limits.ts';
+import { abandonFrames } from './receipts.ts';
+import { emit, type Place, type Visit } from './run.ts';
+
+/** Steps that need no commit would otherwise never let a signal, a timer or a watcher in. */
+const LONGEST_BACKLOG = 4000;
+
+export function succeeded(value: StepOutcome['value'], more?: Partial<StepOutcome>): StepOutcome {
+  return { status: 'succeeded', result: 'pass', value, ...more };
+}
+
+export function failed(error: Failure, more?: Partial<StepOutcome>): StepOutcome {
+  return { status: 'failed', result: 'fail', error, ...more };
+}
+
+/** Starts a step at an address, or takes up the one that is there. `parent` is the step that it runs inside. */
+export function arrive(place: Place, step: Step, address: string, parent?: string): Visit {
+  const { steps } = place.run.state;
+  if (!steps[address]) emit(place, { type: 'step.started', address, name: step.name, kind: step.kind, parent });
+  return {
+    ...place,
+    step,
+    node: steps[address] as StepState,
+    outerSignal: place.signal,
+    authority: step.permits ? narrow(place.authority, { permits: step.permits }) : place.authority,
+    declared: place.declared || step.permits !== undefined,
+  };
+}
+
+/** The step's outcome: the recorded one, or that of doing it now. It throws only when the run halts. */
+export async function outcomeOf(visit: Visit): Promise<StepOutcome> {
+  const { node, run } = visit;
+  if (node.outcome) return node.outcome;
+  if (run.recorder.backlog > LONGEST_BACKLOG) await run.recorder.sync();
+  const outcome = await caught(visit, admitted);
+  if (outcome.status === 'failed') abandonFrames(run, node.address);
+  emit(visit, { type: 'step.finished', address: node.address, outcome });
+  return outcome;
+}
+
+async function caught(visit: Visit, body: (visit: Visit) => Promise<StepOutcome>): Promise<StepOutcome> {
+  try {
+    return await body(visit);
+  } catch (thrown) {
+    const error = visit.run.failureOf(thrown, visit.node.address);
+    return failed(error, { report: `${visit.step.name} failed (${error.code}): ${error.message}` });
+  }
+}
+
+/** Only the inputs that it names are read, so a step can be skipped for the lack of another. */
+async function isWanted(visit: Visit, when: string): Promise<boolean> {
+  const words = new Set(when.match(/\w+/g));
+  const value = await expressionOf(
+    visit,
+    when,
+    visit.step.inputs.filter(({ name }) => words.has(name)),
+  );
+  if (typeof value === 'boolean') return value;
+  throw new HeddleError('RUN-002', `"when" gave ${JSON.stringify(value)}, and has to give true or false.`);
+}
+
+async function admitted(arrived: Visit): Promise<StepOutcome> {
+  const { when, gate, budget, name } = arrived.step;
+  let visit = arrived;
+  if (when !== undefined && !(await isWanted(visit, when)))
+    return { status: 'skipped', result: 'skipped', value: null };
+  if (gate?.before) {
+    const { kind } = await gateBefore(visit, gate);
+    if (kind !== 'approve') return { status: 'skipped', result: 'rejected', value: null, request: 'refused' };
+    visit = { ...visit, fresh: true, feedback: feedbackFor(visit) };
+  }
+  if (!budget) return attempts(visit);
+  return limited(visit, { clock: 'budget', owner: `The step ${name}`, budget }, attempts);
+}
+
+/** What was pending when the step started, and what came with its approval. */
+export function feedbackFor(arrived: Visit): string[] {
+  const approval = arrived.node.decisions[BEFORE_GATE];
+  return approval?.kind === 'approve' && approval.feedback
+    ? [...arrived.feedback, approval.feedback]
+    : arrived.feedback;
+}
+
+async function attempts(visit: Visit): Promise<StepOutcome> {
+  const { node, run, signal } = visit;
+  const { retry } = visit.step;
+  if (!retry) return run.perform(visit);
+  for (;;) {
+    if (node.retries > 0 && retry.backoffSeconds > 0) {
+      await sleepUntil(
+        note(visit, 'backoff', () => Date.now() + retry.backoffSeconds * 1000),
+        signal,
+      );
+    }
+    const outcome = await caught(visit, run.perform);
+    const { error } = outcome;
+    if (!error || signal.aborted || outcome.request === 'end' || node.retries + 1 >= retry.attempts) return outcome;
+    abandonFrames(run, node.address);
+    emit(visit, { type: 'step.retried', address: node.address, error });
+  }
+}
