@@ -7,7 +7,7 @@ import type { Backend, Briefing } from './backend.ts';
 import { modelChoice } from './choice.ts';
 import { consultContext } from './context.ts';
 import { Toolbox } from './toolbox.ts';
-import { type AgentTool, engineTool, record, refusal, signaturesOf, textArgument } from './tools.ts';
+import { type AgentTool, engineTool, refusal, signaturesOf, textArgument } from './tools.ts';
 
 export const CALL_AGENT = 'call_agent';
 const CONSULTS_PER_TURN = 3;
@@ -75,6 +75,13 @@ export function consultTool(caller: Caller): AgentTool {
       required: ['agent', 'task'],
     },
     useful: () => roles.length > 0,
-    call: async (key, args) => record(scope, key, await answer(args)),
+    async call(key, args) {
+      let answered: Promise<ToolCall> | undefined;
+      const perform = (): Promise<ToolCall> => (answered ??= answer(args));
+      const call = await scope.effect({ key, kind: 'tool', label: CALL_AGENT, encloses: true }, perform);
+      // A replay has to walk through a finished consult too, or the turn's later keys and counts would differ.
+      await perform();
+      return call;
+    },
   };
 }

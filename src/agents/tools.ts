@@ -20,7 +20,7 @@ export interface AgentTool {
 
 /** Records a call that the turn loop answered itself, so that it is listed with those that the engine made. */
 export function record(scope: Scope, key: string, call: ToolCall): Promise<ToolCall> {
-  return scope.effect({ key, kind: 'tool', label: call.tool }, () => Promise.resolve(call));
+  return scope.recall(key, 'tool', () => call);
 }
 
 export function refusal(tool: string, args: Json, code: Code, message: string): ToolCall {
@@ -74,7 +74,6 @@ export function skillTool(scope: Scope, skills: Skill[]): AgentTool {
     name: tool,
     description: 'Loads the full text of one of the available skills.',
     input: { type: 'object', properties: { name: { type: 'string', enum: names } }, required: ['name'] },
-    lane: 'read',
     call(key, args) {
       const skill = skills.find(({ name }) => name === textArgument(args, 'name'));
       if (skill) return record(scope, key, { tool, args, ok: true, output: skill.body });

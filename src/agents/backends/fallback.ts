@@ -1,6 +1,6 @@
+import { sleepUntil } from '../../engine/abort.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { Model } from '../model.ts';
-import { pause } from '../pause.ts';
 import { attempt, LEAST_OUTPUT, type Line, type Outcome, outputCap } from './attempt.ts';
 
 type Reply = Extract<Outcome, { kind: 'reply' }>;
@@ -19,7 +19,7 @@ async function backOff({ briefing }: Line, failure: Failure, retry: number): Pro
   // Recorded, so that a replay does not wait again.
   await scope.recall(tally.key('wait'), 'fact', async () => {
     const ms = failure.retryAfterMs ?? Math.round(FIRST_BACKOFF_MS * 2 ** retry * (1 + Math.random() / 4));
-    await pause(ms, scope.signal);
+    await sleepUntil(Date.now() + ms, scope.signal);
     return { waited_ms: ms };
   });
 }

@@ -53,16 +53,29 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
   }
 }
 
+/** Opens each model once. That one could not be opened is recorded, as a replay may find its key set. */
+function opener({ scope, tally }: Briefing, open: OpenModel): (name: string) => Promise<Model> {
+  const models = new Map<string, Promise<Model>>();
+  return async (name) => {
+    const known = models.get(name);
+    if (known) return known;
+    const model = open(name, scope.program.settings);
+    const fault = model.then(
+      () => null,
+      (error: unknown) => (error instanceof HeddleError ? error.failure : null),
+    );
+    const failure = await scope.recall(tally.key('open'), 'fact', () => fault);
+    if (failure) throw HeddleError.from(failure);
+    models.set(name, model);
+    return model;
+  };
+}
+
 function openSession(briefing: Briefing, open: OpenModel): Session {
   const { scope, context, choice, address } = briefing;
   const earlier = briefing.transcript as Transcript | undefined;
   const system = earlier?.system ?? context.system.join('\n\n');
-  const models = new Map<string, Model>();
-  const ask = withFallback(choice.model ?? [], async (name) => {
-    const model = models.get(name) ?? (await open(name, scope.program.settings));
-    models.set(name, model);
-    return model;
-  });
+  const ask = withFallback(choice.model ?? [], opener(briefing, open));
   let line: Line | undefined;
 
   async function say(text: string): Promise<Ending> {

@@ -1,12 +1,12 @@
+import { sleepUntil } from '../../engine/abort.ts';
 import type { Answer, Answers } from '../../program/answers.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { Json } from '../../schema/json.ts';
 import type { Backend, Briefing, Ending } from '../backend.ts';
-import { pause } from '../pause.ts';
 import { answerFor, answerKeys } from './answer-key.ts';
 
 async function speak({ scope }: Briefing, answer: Answer): Promise<null> {
-  if (answer.delay_ms) await pause(answer.delay_ms, scope.signal);
+  if (answer.delay_ms) await sleepUntil(Date.now() + answer.delay_ms, scope.signal);
   if (answer.text) scope.stream(answer.text);
   return null;
 }
@@ -18,7 +18,7 @@ async function act(briefing: Briefing, answer: Answer): Promise<void> {
     key: tally.key('model'),
     kind: 'model',
     label: 'scripted',
-    quote: (room) => (usage.usd > room.usd ? undefined : { reserve: usage, plan: null }),
+    quote: () => ({ reserve: usage, plan: null }),
     perform: async () => ({ value: answer.calls?.length ? null : await speak(briefing, answer), usage }),
   });
   if (!answer.calls?.length) return;
