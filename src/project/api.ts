@@ -48,6 +48,15 @@ export interface RunOptions extends DriveOptions {
   worktree?: boolean;
   /** Where one implementation of a workflow is in flight at a time. The default is the workspace. */
   context?: string;
+  /** A model or an MCP client gave the inputs, so a command among them counts as chosen by one. */
+  byModel?: boolean;
+}
+
+/** A run that is on disk, and goes on in this process. */
+export interface StartedRun {
+  run: string;
+  /** Its next stop. */
+  finished: Promise<RunSummary>;
 }
 
 export interface DecisionOptions extends DriveOptions {
@@ -64,12 +73,18 @@ export interface CatalogEntry {
   broken: boolean;
 }
 
-export interface Explanation extends Contract {
+/** What a workflow's own file says of how to call it. */
+export interface Parameters {
   name: string;
   description: string;
-  kind: 'workflow' | 'tool';
   /** The inputs, one by one. */
   parameters: Input[];
+  /** The `IMPL` of each `NAME@IMPL` beside it. */
+  implementations: string[];
+}
+
+export interface Explanation extends Contract, Parameters {
+  kind: 'workflow' | 'tool';
 }
 
 export interface Verdict {
@@ -104,11 +119,19 @@ export interface Project {
   /** Names or files; all the project's workflows if there are none. `strict` turns warnings into errors. */
   check(workflows?: string[], options?: { strict?: boolean }): Promise<Diagnostic[]>;
   explain(callable: string): Promise<Explanation>;
+  /** Reads one file, and checks none of its callees. */
+  parameters(workflow: string): Promise<Parameters>;
+  /** Each workflow of the catalog that passes its check, less the `NAME@IMPL` ones. */
+  callables(): Promise<Explanation[]>;
+  /** Writes `.heddle/workflows.d.ts`, which types `run` for this project's workflows, and gives its path. */
+  types(): Promise<string>;
   /** Writes `.heddle/heddle.lock`, and gives the remote workflows that it pins. */
   lock(): Promise<{ target: string; commit: string }[]>;
   health(): Promise<Health>;
 
   run(workflow: string, options?: RunOptions): Promise<RunSummary>;
+  /** As `run`, but it resolves as soon as the run has started. */
+  start(workflow: string, options?: RunOptions): Promise<StartedRun>;
   approve(run: string, options?: DecisionOptions): Promise<RunSummary>;
   reject(run: string, options?: DecisionOptions): Promise<RunSummary>;
   answer(run: string, value: Json, options?: DecisionOptions): Promise<RunSummary>;
