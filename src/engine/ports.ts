@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Decision, EffectKind, HoldKind, Report, RunStart, Shown, ToolCall } from '../journal/events.ts';
 import type { Authority } from '../program/authority.ts';
 import type { Usage } from '../program/budget.ts';
@@ -43,6 +44,33 @@ export interface CommandResult {
   violation?: Failure;
 }
 
+/** A program that Heddle talks to over its standard streams: an MCP server, or a coding agent. */
+export interface Service extends Omit<Command, 'stdin' | 'timeoutMinutes' | 'key'> {
+  /**
+   * A coding agent runs whole as a command that a model chose, whatever `exec` lists. Beyond that it has its provider's
+   * `hosts`, the `secrets` that are set, and its `login`: paths under the home folder, which it may rewrite.
+   */
+  agent?: {
+    hosts: string[];
+    login: string[];
+    /** Loopback ports and Unix sockets of this process that it may reach, for the tools that are served to it. */
+    ports?: number[];
+    sockets?: string[];
+  };
+}
+
+export interface Child {
+  stdin: Writable;
+  /** Not masked: pass what is kept of it through `mask`. */
+  stdout: Readable;
+  /** The end of what it wrote to stderr, masked. */
+  stderr(): string;
+  /** Never rejects. It settles once the whole process tree is gone. */
+  exited: Promise<Pick<CommandResult, 'exit' | 'hints' | 'violation'>>;
+  /** Ends the whole process tree, and gives `exited`. */
+  stop(): Child['exited'];
+}
+
 /** One run's files and commands. Authority is enforced here, and secrets are masked here. */
 export interface Workspace {
   /** A real path. */
@@ -56,6 +84,8 @@ export interface Workspace {
    * `RUN-003` for a missing secret, and the signal's reason after an abort, once the whole process tree is gone.
    */
   run(command: Command, options: { signal: AbortSignal; separate?: boolean }): Promise<CommandResult>;
+  /** Starts a long-lived child under the same rules, and throws as `run` does. It ends with the engine at the latest. */
+  start(service: Service, options?: { signal?: AbortSignal }): Promise<Child>;
   mask(text: string): string;
   /** The git tree of the tracked and untracked files, less `.heddle/`. There is none outside a repository. */
   tree(): Promise<string | undefined>;
