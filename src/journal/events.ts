@@ -45,6 +45,8 @@ export interface RunStart {
   planId: string;
   task: string;
   inputs: JsonObject;
+  /** The inputs that the caller gave. The others are defaults, which a fork takes from today's file. */
+  given: string[];
   /** The keys that the caller set, over those of the config and the workflow. */
   budget: Budget;
   /** `--model`, which replaces every other choice. */

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { type Catalog, openCatalog } from '../catalog/catalog.ts';
+import { findRoot, homeOf } from '../catalog/places.ts';
+import type { Agent } from '../engine/ports.ts';
+import type { Store } from '../store/store.ts';
+import type { FunctionTool, ProjectOptions } from './api.ts';
+import { signatureOf } from './function-tools.ts';
+
+/** What a test may put in the place of the real thing. */
+export interface Parts {
+  store?: Store;
+  agent?: Agent;
+}
+
+/** What every operation of one open project shares. */
+export interface Context {
+  root: string;
+  home: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  tools: Record<string, FunctionTool>;
+  agent?: Agent;
+  /** Opened when first needed, so that checking a file creates no state. */
+  store(): Promise<Store>;
+  close(): void;
+}
+
+export function openContext(options: ProjectOptions, parts: Parts): Context {
+  const { env = process.env, tools = {} } = options;
+  const cwd = resolve(options.cwd ?? '.');
+  const home = homeOf(env);
+  let { store } = parts;
+  return {
+    root: findRoot(cwd),
+    home,
+    cwd,
+    env,
+    tools,
+    agent: parts.agent,
+    async store(): Promise<Store> {
+      if (store) return store;
+      const { openStore } = await import('../store/sqlite.ts');
+      store ??= openStore(home);
+      return store;
+    },
+    close(): void {
+      store?.close();
+      store = undefined;
+    },
+  };
+}
+
+export function catalogOptions({ root, home, cwd, env, tools }: Context): Parameters<typeof openCatalog>[0] {
+  return { root, home, cwd, env, tools: Object.entries(tools).map(([name, tool]) => signatureOf(name, tool)) };
+}
+
+/** The project's files as they are now. */
+export function catalogOf(context: Context): Catalog {
+  return openCatalog(catalogOptions(context));
+}

@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Request } from '../journal/records.ts';
+import { isFinished } from '../journal/state.ts';
+import { summarise } from '../journal/summary.ts';
+import type { RunSummary } from '../journal/views.ts';
+import type { Lease } from '../store/store.ts';
+import type { DriveOptions } from './api.ts';
+import type { Context } from './context.ts';
+import { driveRun } from './driving.ts';
+import { requireReady } from './readiness.ts';
+import type { Wish } from './requests.ts';
+import { loadState, summaryOf } from './stored.ts';
+
+const POLL_MS = 20;
+
+interface Delivery {
+  run: string;
+  wish: Wish;
+  options: DriveOptions;
+}
+
+/** `letter` is this same wish, left for an owner that went away before it read it. */
+async function driveHere(context: Context, delivery: Delivery, lease: Lease, letter?: number): Promise<RunSummary> {
+  const { run, wish, options } = delivery;
+  try {
+    const store = await context.store();
+    if (letter !== undefined) await lease.append({ entries: [], handled: [letter] });
+    const state = await loadState(store, run);
+    const request = wish(state, false);
+    const program = await store.program(run);
+    if (request.type !== 'cancel') {
+      const budget = { ...state.budget, ...(request.type === 'resume' && request.budget) };
+      await requireReady(context, program, { ...state.start, budget });
+    }
+    return await driveRun(context, { lease, program, state }, options, request);
+  } finally {
+    await lease.release();
+  }
+}
+
+async function afterHandover(context: Context, run: string, request: Request): Promise<RunSummary> {
+  const summary = await summaryOf(await context.store(), run);
+  // What the other process makes of it from here on is that process's to report.
+  return request.type === 'cancel' || isFinished(summary.status) ? summary : { ...summary, status: 'running' };
+}
+
+/** Drives the run on with a person's wish, or hands the wish to the process that is driving it. */
+export async function deliver(context: Context, delivery: Delivery): Promise<RunSummary> {
+  const { run, wish, options } = delivery;
+  const store = await context.store();
+  const free = await store.claim(run);
+  if (free) return driveHere(context, delivery, free);
+  const state = await loadState(store, run);
+  const request = wish(state, state.status === 'running');
+  const letter = await store.post(run, request);
+  while (!options.signal?.aborted) {
+    const lease = await store.claim(run);
+    const isUnread = await store.pending(run, letter);
+    if (lease && isUnread) return driveHere(context, delivery, lease, letter);
+    await lease?.release();
+    if (!isUnread) return afterHandover(context, run, request);
+    await sleep(POLL_MS);
+  }
+  return summarise(state);
+}
+
+/** Words wait in the store, whether or not a process is driving the run. */
+export async function leaveWords(context: Context, run: string, wish: Wish): Promise<RunSummary> {
+  const store = await context.store();
+  const letter = await store.post(run, wish(await loadState(store, run), false));
+  // Once this returns, the next model call has them.
+  while ((await store.owned(run)) && (await store.pending(run, letter))) await sleep(POLL_MS);
+  return summaryOf(store, run);
+}

@@ -1,0 +1,112 @@
+import { drive } from '../engine/drive.ts';
+import type { Host } from '../engine/host.ts';
+import type { Agent, Workspace } from '../engine/ports.ts';
+import type { RunStart } from '../journal/events.ts';
+import { GENERATED_PROGRAM } from '../journal/fold-steps.ts';
+import type { Request } from '../journal/records.ts';
+import { isFinished, type RunState } from '../journal/state.ts';
+import { summarise } from '../journal/summary.ts';
+import type { RunSummary } from '../journal/views.ts';
+import { type Program, stepsOf, workflowOf } from '../program/program.ts';
+import { signingKey } from '../store/key.ts';
+import type { Lease } from '../store/store.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+import type { DriveOptions } from './api.ts';
+import type { Context } from './context.ts';
+import { flightsOf } from './flights.ts';
+import { openToolset } from './toolset.ts';
+
+/** A run that this process has the right to drive. */
+export interface Taken {
+  lease: Lease;
+  program: Program;
+  state: RunState;
+}
+
+export function generates(program: Program): boolean {
+  return stepsOf(program).some((step) => step.kind === 'call' && 'generated' in step.target);
+}
+
+export function workspaceOf(
+  { home, env }: Context,
+  program: Program,
+  { run, workspace: root, secrets }: Pick<RunStart, 'run' | 'workspace' | 'secrets'>,
+): Workspace {
+  const agentWrites = workflowOf(program).contract.effects.agent_writes;
+  return openWorkspace({ root, home, run, settings: program.settings, env, secrets, agentWrites });
+}
+
+function lazyAgent({ agent, env }: Context): Agent {
+  let loaded = agent;
+  return async (scope, turn) => {
+    loaded ??= (await import('../agents/agent.ts')).createAgent({ env });
+    return loaded(scope, turn);
+  };
+}
+
+/** A view cannot fail a run. */
+function harmless<Args extends unknown[]>(listener: (...args: Args) => unknown): (...args: Args) => void {
+  return (...args) => {
+    try {
+      const result = listener(...args);
+      if (result instanceof Promise) result.catch(() => {});
+    } catch {}
+  };
+}
+
+function generatedSoFar(state: RunState): Program[] {
+  return Object.values(state.steps).flatMap(({ effects }) => (effects[GENERATED_PROGRAM]?.outcome?.value as Program) ?? []);
+}
+
+async function commitChanges({ env }: Context, start: RunStart, status: string): Promise<void> {
+  const { commitWorktree } = await import('../workspace/worktree.ts');
+  const subject = start.task.trim().split('\n', 1)[0]?.slice(0, 72) || `Run ${start.workflow}`;
+  const message = `${subject}\n\nWorkflow: ${start.workflow}\nRun: ${start.run} (${status})`;
+  await commitWorktree(start.workspace, message, { env, secrets: start.secrets });
+}
+
+/** Drives a run to its next stop. The lease stays with the caller. */
+export async function driveRun(
+  context: Context,
+  { lease, program, state }: Taken,
+  { signal, onEvent, onText }: DriveOptions,
+  request?: Request,
+): Promise<RunSummary> {
+  const { start } = state;
+  const { run } = start;
+  const store = await context.store();
+  const takeOff = flightsOf(store, start);
+  const land = request?.type === 'cancel' ? undefined : await takeOff(start.workflow);
+  const workspace = workspaceOf(context, program, start);
+  const toolset = openToolset(context, workspace);
+  const host: Host = {
+    append: (batch) => lease.append(batch),
+    inbox: () => lease.inbox(),
+    seal: (root) => signingKey(context.home).seal(root),
+    workspace,
+    tools: toolset.tools,
+    agent: lazyAgent(context),
+    async compile(arrival) {
+      const { compileGenerated } = await import('./generated.ts');
+      const generated = await compileGenerated({ ...context, root: start.project }, start, arrival, program.settings);
+      await toolset.add(generated);
+      return generated;
+    },
+    cached: (key) => store.cached(key),
+    cache: (key, value) => store.cache(key, value, run),
+    takeOff,
+    precedent: start.fork && (await (await import('./precedent.ts')).precedentOf(store, start.fork)),
+    beforeStop: start.branch ? (status) => commitChanges(context, start, status) : undefined,
+    signal,
+    onEvent: onEvent && harmless((event) => onEvent(event, run)),
+    onText: onText && harmless(onText),
+  };
+  try {
+    for (const each of [program, ...generatedSoFar(state)]) await toolset.add(each);
+    await drive(host, program, state, request);
+  } finally {
+    await toolset.close();
+  }
+  if (isFinished(state.status)) await land?.();
+  return summarise(state);
+}

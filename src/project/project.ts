@@ -1,0 +1,85 @@
+import type { RunSummary } from '../journal/views.ts';
+import type { Store } from '../store/store.ts';
+import type { DriveOptions, Project, ProjectOptions } from './api.ts';
+import { type Context, openContext, type Parts } from './context.ts';
+import { asJson } from './function-tools.ts';
+import type * as Requests from './requests.ts';
+
+// Each operation loads only its own code, since a command's start-up is most of its time.
+const describing = () => import('./describing.ts');
+const proof = () => import('./proof.ts');
+const starting = () => import('./starting.ts');
+const stored = () => import('./stored.ts');
+const watching = () => import('./watching.ts');
+
+async function located(context: Context, prefix: string): Promise<[Store, string]> {
+  const store = await context.store();
+  return [store, await (await stored()).runId(store, prefix)];
+}
+
+async function request(
+  context: Context,
+  prefix: string,
+  options: DriveOptions,
+  wish: (requests: typeof Requests) => Requests.Wish,
+): Promise<RunSummary> {
+  const [, run] = await located(context, prefix);
+  const { deliver } = await import('./delivery.ts');
+  return deliver(context, { run, wish: wish(await import('./requests.ts')), options });
+}
+
+/** `openProject`, with a store or an agent of the caller's own. */
+export function assembleProject(projectOptions: ProjectOptions, parts: Parts): Project {
+  const context = openContext(projectOptions, parts);
+  const { root } = context;
+  const at = (prefix: string): Promise<[Store, string]> => located(context, prefix);
+  return {
+    root,
+    list: async () => (await describing()).listWorkflows(context),
+    check: async (targets = [], { strict = false } = {}) =>
+      (await import('./checking.ts')).checkFiles(context, targets, strict),
+    explain: async (callable) => (await describing()).explain(context, callable),
+    parameters: async (workflow) => (await describing()).parametersOf(context, workflow),
+    callables: async () => (await describing()).callables(context),
+    types: async () => (await import('./declarations.ts')).writeDeclarations(context),
+    lock: async () => (await import('./locking.ts')).lockProject(context),
+    health: async () => (await import('./health.ts')).healthOf(context),
+
+    run: async (workflow, options = {}) => (await starting()).runWorkflow(context, workflow, options),
+    start: async (workflow, options = {}) => (await starting()).startWorkflow(context, workflow, options),
+    approve: (run, { at: address, feedback, ...options } = {}) =>
+      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'approve', feedback }, address)),
+    reject: (run, { at: address, feedback, ...options } = {}) =>
+      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'reject', feedback }, address)),
+    answer: (run, value, { at: address, ...options } = {}) =>
+      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'answer', value: asJson(value) }, address)),
+    resume: (run, options = {}) => request(context, run, options, ({ toResume }) => toResume(options)),
+    cancel: (run) => request(context, run, {}, ({ toCancel }) => toCancel()),
+    fork: async (run, options = {}) => (await import('./forking.ts')).fork(context, (await at(run))[1], options),
+    async steer(run, text, options = {}) {
+      const wish = (await import('./requests.ts')).toSteer(text, options.at);
+      return (await import('./delivery.ts')).leaveWords(context, (await at(run))[1], wish);
+    },
+
+    runs: async () => (await watching()).listRuns(await context.store(), root),
+    summary: async (run) => (await stored()).summaryOf(...(await at(run))),
+    show: async (run) => (await watching()).showRun(...(await at(run))),
+    step: async (run, address) => (await watching()).showStep(...(await at(run)), address),
+    async *events(run, options) {
+      yield* (await watching()).eventsOf(...(await at(run)), options);
+    },
+    prune: async (options) => (await import('./prune.ts')).prune(context, options?.olderThanDays),
+
+    async *trace(run) {
+      yield* (await proof()).traceOf(...(await at(run)));
+    },
+    receipt: async (run, options) => (await proof()).receiptFor(...(await at(run)), options?.frame),
+    verify: async (runOrFile, options) => (await import('./verifying.ts')).verify(context, runOrFile, options?.signer),
+
+    close: () => context.close(),
+  };
+}
+
+export function openProject(options: ProjectOptions = {}): Project {
+  return assembleProject(options, {});
+}

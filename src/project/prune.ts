@@ -1,0 +1,23 @@
+import { isFinished } from '../journal/state.ts';
+import { HeddleError } from '../program/errors.ts';
+import { removeWorktree } from '../workspace/worktree.ts';
+import type { Context } from './context.ts';
+import { loadState } from './stored.ts';
+
+const DAY_MS = 86_400_000;
+
+export async function prune(context: Context, olderThanDays = 30): Promise<string[]> {
+  if (!(olderThanDays >= 0)) throw new HeddleError('RUN-011', 'The age of the runs to remove is a number of days.');
+  const { root, home, env } = context;
+  const store = await context.store();
+  const cutoff = Date.now() - olderThanDays * DAY_MS;
+  const removed: string[] = [];
+  for (const { run, status, started_at, branch } of await store.list(root)) {
+    if (!isFinished(status) || Date.parse(started_at) > cutoff) continue;
+    // A run that waited at a gate for weeks is as old as its end.
+    if ((await loadState(store, run)).at > cutoff || !(await store.remove(run))) continue;
+    if (branch) await removeWorktree({ repository: root, home, run, env });
+    removed.push(run);
+  }
+  return removed;
+}

@@ -1,0 +1,55 @@
+import type { RunStart } from '../journal/events.ts';
+import type { Budget } from '../program/budget.ts';
+import { HeddleError } from '../program/errors.ts';
+import { type Program, stepsOf, workflowOf } from '../program/program.ts';
+import { own } from '../schema/json.ts';
+import { preflight } from '../workspace/preflight.ts';
+import type { Context } from './context.ts';
+
+const BUDGET_KEYS = ['usd', 'tokens', 'minutes', 'agent_turns'];
+
+/** The keys that are set, each of which has to be an amount. */
+export function admitBudget(budget: Budget = {}): Budget {
+  const entries = Object.entries(budget).filter(([, amount]) => amount !== undefined);
+  const bad = entries.find(([key, amount]) => !BUDGET_KEYS.includes(key) || !Number.isFinite(amount) || amount < 0);
+  if (!bad) return Object.fromEntries(entries);
+  const rule = `A budget has ${BUDGET_KEYS.join(', ')}, each a number of 0 or more.`;
+  throw new HeddleError('RUN-011', `"${bad[0]}: ${bad[1]}" is no budget. ${rule}`);
+}
+
+function requireSecrets(program: Program, env: NodeJS.ProcessEnv): void {
+  const servers = Object.keys(program.tools).map((name) => /^mcp:([^/]+)\//.exec(name)?.[1] ?? '');
+  const named = [
+    ...stepsOf(program).flatMap((step) => (step.kind === 'script' ? step.secrets : [])),
+    ...servers.flatMap((server) => own(program.settings.mcp_servers, server)?.secrets ?? []),
+  ];
+  const missing = [...new Set(named)].filter((name) => !env[name]);
+  if (missing.length === 0) return;
+  const [noun, pronoun] = missing.length > 1 ? ['secrets', 'them'] : ['secret', 'it'];
+  const { name } = workflowOf(program);
+  throw new HeddleError('RUN-003', `${name} needs the ${noun} ${missing.join(', ')}. Set ${pronoun} in the environment.`);
+}
+
+function requireFunctionTools(program: Program, { tools }: Context): void {
+  const missing = Object.values(program.tools).find(
+    ({ name, needs }) => needs === 'tools' && !name.startsWith('mcp:') && !own(tools, name),
+  );
+  if (!missing) return;
+  const fix = 'Go on with it from the program that gives that tool to openProject.';
+  throw new HeddleError('RUN-011', `This run uses the function tool ${missing.name}. ${fix}`);
+}
+
+/** Refuses what this process could not drive, before anything changes. Gives what a person should know of the rest. */
+export async function requireReady(
+  context: Context,
+  program: Program,
+  start: Pick<RunStart, 'model' | 'foundModel' | 'budget' | 'answers'>,
+): Promise<string[]> {
+  const { home, env } = context;
+  requireFunctionTools(program, context);
+  requireSecrets(program, env);
+  if (!start.answers && !context.agent && workflowOf(program).contract.effects.agents) {
+    await (await import('./models.ts')).requireModels(program, start, env);
+  }
+  return preflight(program, { home, env });
+}

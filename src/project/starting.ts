@@ -1,0 +1,78 @@
+import type { RunStart } from '../journal/events.ts';
+import { initialState } from '../journal/fold.ts';
+import type { RunSummary } from '../journal/views.ts';
+import { USER_AUTHORITY } from '../program/authority.ts';
+import { workflowOf } from '../program/program.ts';
+import type { DriveOptions, RunOptions, StartedRun } from './api.ts';
+import type { Context } from './context.ts';
+import { driveRun, generates, workspaceOf } from './driving.ts';
+import type { Leftovers } from './entry.ts';
+import { type Plan, planRun } from './planning.ts';
+import { runId } from './stored.ts';
+
+/** Makes a planned run start at a step, with what an earlier run left. */
+export async function enterAt(context: Context, plan: Plan, path: string | undefined, leftovers: Leftovers): Promise<void> {
+  const { program, start } = plan;
+  const { entryFor } = await import('./entry.ts');
+  const { compileGenerated } = await import('./generated.ts');
+  start.entry = await entryFor(program, path, {
+    leftovers,
+    compile: (file, step) =>
+      compileGenerated(context, start, { path: file, step, authority: USER_AUTHORITY, depth: 1 }, program.settings),
+  });
+}
+
+async function intoWorktree({ root: repository, home, env }: Context, start: RunStart): Promise<() => Promise<void>> {
+  const { addWorktree, removeWorktree } = await import('../workspace/worktree.ts');
+  const place = { repository, home, env, run: start.run };
+  const { root, branch } = await addWorktree(place);
+  Object.assign(start, { workspace: root, branch });
+  return () => removeWorktree(place);
+}
+
+/** Drives a planned run to its first stop. */
+export async function launch(
+  context: Context,
+  { program, start }: Plan,
+  options: DriveOptions & { worktree?: boolean },
+): Promise<RunSummary> {
+  const store = await context.store();
+  const { run, project, planId } = start;
+  const lease = await store.create({ run, project, planId, program });
+  const state = initialState(start);
+  let leaveWorktree: (() => Promise<void>) | undefined;
+  try {
+    if (options.worktree) leaveWorktree = await intoWorktree(context, start);
+    if (workflowOf(program).contract.effects.person || generates(program)) {
+      start.tree = await workspaceOf(context, program, start).tree();
+    }
+    return await driveRun(context, { lease, program, state }, options);
+  } finally {
+    if (state.seq === 0) await leaveWorktree?.();
+    await lease.release();
+  }
+}
+
+export async function runWorkflow(context: Context, target: string, options: RunOptions): Promise<RunSummary> {
+  const plan = await planRun(context, target, options);
+  const { step, reuse } = options;
+  if (reuse !== undefined) {
+    const store = await context.store();
+    const { leftoversOf } = await import('./entry.ts');
+    await enterAt(context, plan, step, await leftoversOf(store, await runId(store, reuse)));
+  } else if (step !== undefined) await enterAt(context, plan, step, []);
+  return launch(context, plan, options);
+}
+
+export function startWorkflow(context: Context, target: string, options: RunOptions): Promise<StartedRun> {
+  return new Promise((started, refused) => {
+    const finished: Promise<RunSummary> = runWorkflow(context, target, {
+      ...options,
+      onEvent(event, run) {
+        started({ run, finished });
+        return options.onEvent?.(event, run);
+      },
+    });
+    finished.catch(refused);
+  });
+}

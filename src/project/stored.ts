@@ -1,0 +1,49 @@
+import type { RunStart } from '../journal/events.ts';
+import { apply, initialState } from '../journal/fold.ts';
+import { type RunState, STATE_FORMAT } from '../journal/state.ts';
+import { summarise } from '../journal/summary.ts';
+import type { RunSummary } from '../journal/views.ts';
+import { HeddleError } from '../program/errors.ts';
+import type { Store } from '../store/store.ts';
+
+/** The id of the one run that starts with `prefix`. */
+export async function runId(store: Store, prefix: string): Promise<string> {
+  const ids = prefix === '' ? [] : await store.find(prefix);
+  if (ids.length === 1) return ids[0] as string;
+  const problem =
+    ids.length === 0
+      ? `There is no run "${prefix}". "heddle runs" lists them.`
+      : `"${prefix}" is the start of ${ids.length} runs (${ids.slice(0, 5).join(', ')}). Give more of the id.`;
+  throw new HeddleError('RUN-011', problem);
+}
+
+export async function startOf(store: Store, run: string): Promise<RunStart> {
+  for await (const [first] of store.entries(run)) {
+    if (first?.event.type === 'run.started') return first.event.start;
+  }
+  throw new HeddleError('RUN-011', `The run ${run} has been removed.`);
+}
+
+/** The latest snapshot, and the events after it. */
+export async function loadState(store: Store, run: string): Promise<RunState> {
+  const snapshot = await store.snapshot(run);
+  const saved = snapshot && (JSON.parse(snapshot.state) as RunState);
+  const state = saved?.format === STATE_FORMAT ? saved : initialState(await startOf(store, run));
+  for await (const page of store.entries(run, state.seq)) for (const entry of page) apply(state, entry);
+  return state;
+}
+
+/** For showing: a run that says `running` while no process has it, before or after it was read, is interrupted. */
+export async function observe(store: Store, run: string, load: () => Promise<RunState>): Promise<RunState> {
+  const wasOwned = await store.owned(run);
+  const state = await load();
+  if (state.status === 'running' && !wasOwned && !(await store.owned(run))) state.status = 'interrupted';
+  return state;
+}
+
+/** A stored summary is whole at a stop. Between stops, the holds and the cost are in the events. */
+export async function summaryOf(store: Store, run: string, known?: RunSummary): Promise<RunSummary> {
+  const stored = known ?? (await store.summary(run));
+  if (stored && stored.status !== 'running') return stored;
+  return summarise(await observe(store, run, () => loadState(store, run)));
+}
