@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,6 +8,10 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 export const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+
+/** Tests that need the sandbox are skipped where there is none. */
+export const hasSandbox =
+  process.platform === 'darwin' || spawnSync('bwrap', ['--unshare-all', '--dev-bind', '/', '/', 'true']).status === 0;
 
 /**
  * A git repository with its own home folders, removed when the test ends. A key of `files` with no dot or slash is a
