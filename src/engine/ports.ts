@@ -109,6 +109,8 @@ export interface Tool {
   signature: ToolSignature;
   /** `args` are valid for the signature. Whatever it throws fails this call alone. */
   run(args: JsonObject, context: ToolContext): Promise<Json>;
+  /** What an agent reads of a result: one page of text. A step gets the result itself. */
+  present?(output: Json, args: JsonObject, context: ToolContext): string;
 }
 
 export interface Effect {

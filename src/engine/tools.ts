@@ -54,9 +54,10 @@ export function callTool(visit: Visit, key: string, name: string, args: Json, re
     asToolCall(visit, name, args, async () => {
       const tool = toolNamed(visit, name);
       requireValid(tool.signature.input, args, `Invalid arguments for ${name}`);
-      const output = await tool.run(args as JsonObject, contextOf(visit, key, readOnly));
+      const context = contextOf(visit, key, readOnly);
+      const output = await tool.run(args as JsonObject, context);
       requireValid(tool.signature.output, output, `Invalid result from ${name}`);
-      return output;
+      return visit.step.kind === 'agent' && tool.present ? tool.present(output, args as JsonObject, context) : output;
     }),
   );
 }

@@ -13,13 +13,17 @@ const flag = (description: string): Schema => ({ type: 'boolean', description })
 const count = (description: string): Schema => ({ type: 'integer', minimum: 1, description });
 
 const FILE = filled('The file, relative to the workspace.');
+const POSITION = {
+  offset: count('The first line, from 1.'),
+  column: count('The first character of that line, where a page ended inside it.'),
+};
 const GLOB = text('Keeps the paths that match, such as src/**/*.ts. Without a slash, as in *.ts, it matches file names.');
 
 export const BUILTIN_SIGNATURES: ToolSignature[] = [
   {
     name: 'read_file',
     description: 'Reads a text file. A long one comes in pages, and each page ends with the offset of the next.',
-    input: object({ path: FILE, offset: count('The first line, from 1.'), limit: count('How many lines.') }, ['path']),
+    input: object({ path: FILE, ...POSITION, limit: count('How many lines.') }, ['path']),
     output: TEXT,
     needs: 'read',
   },
@@ -114,7 +118,7 @@ export const BUILTIN_SIGNATURES: ToolSignature[] = [
       {
         url: filled('An http or https address.'),
         raw: flag('Leaves HTML as it is.'),
-        offset: count('The first line, from 1.'),
+        ...POSITION,
       },
       ['url'],
     ),
