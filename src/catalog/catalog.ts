@@ -1,0 +1,105 @@
+import { fileURLToPath } from 'node:url';
+import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sources.ts';
+import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
+import type { ToolSignature } from '../program/contract.ts';
+import { DEFAULT_LIMITS, type Settings } from '../program/settings.ts';
+import { own } from '../schema/json.ts';
+import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
+import { addressOf, addressOfKey } from './address.ts';
+import { type Lockfile, readLockfile } from './lockfile.ts';
+import { type Env, WORKFLOWS_FOLDER } from './places.ts';
+import { Prompts } from './prompts.ts';
+import { Remotes } from './remotes.ts';
+import { secretNamesIn } from './secrets.ts';
+import { readSettings } from './settings.ts';
+import { diskShelf, orMissing } from './shelf.ts';
+import { isPath, Workflows } from './workflows.ts';
+
+const BUILTIN_FOLDER = fileURLToPath(new URL('../../builtin/', import.meta.url));
+
+export interface CatalogOptions {
+  /** A real path. */
+  root: string;
+  home: string;
+  /** What the path of a file that a person names is relative to. */
+  cwd: string;
+  env: Env;
+  /** The function tools. */
+  tools: ToolSignature[];
+  /** Stands in for the config file, as for a run that is pinned to its settings. */
+  settings?: Settings;
+}
+
+export interface Catalog extends Sources {
+  /** The files of `.heddle/workflows/`, by name. */
+  projectFiles(): SourceFile[];
+  isBuiltin(file: SourceFile): boolean;
+  /** The variables that the config or any of the project's workflows names under `secrets`. */
+  secretNames(): string[];
+  /** A workflow that a step wrote. The files that it names in that workspace are read under `authority`. */
+  generated(workspace: string, path: string, authority?: Authority): SourceFile | Missing;
+  /** The names that have a `NAME@IMPL`. */
+  implemented(): string[];
+  /** Fetches the pinned remotes that this machine lacks. A failure shows only when that remote is looked up. */
+  prepare(): Promise<void>;
+}
+
+/** For `lock`, which checks against a lockfile that is not written yet. */
+export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes: Remotes): Catalog {
+  const { root, cwd, settings = readSettings(root) } = options;
+  const maxFileMb = settings.limits.max_file_mb;
+  const project = diskShelf(root, '', maxFileMb);
+  const builtin = diskShelf(BUILTIN_FOLDER, 'builtin:', DEFAULT_LIMITS.max_file_mb);
+  const workflows = new Workflows({ project, builtin });
+  const prompts = new Prompts({ project, builtin }, maxFileMb);
+  const shelfOf = (from: SourceFile) => workflows.workspaceOf(workflows.spotOf(from));
+
+  function workflow(target: WorkflowTarget, from?: SourceFile): SourceFile {
+    if (typeof target !== 'string' || target.startsWith('registry:')) {
+      const { address, name } = addressOf(target, settings.registry);
+      return workflows.remote(remotes.shelf(address), name, address.key);
+    }
+    if (!isPath(target)) return workflows.named(target, workflows.spotOf(from));
+    return from ? workflows.atPath(target, workflows.spotOf(from)) : workflows.given(target, { cwd, root, maxFileMb });
+  }
+
+  function projectFiles(): SourceFile[] {
+    const folder = { shelf: project, path: WORKFLOWS_FOLDER };
+    return workflows.namesIn(folder).flatMap((name) => {
+      const file = orMissing(() => workflows.inFolder(folder, name));
+      return file && !('missing' in file) ? file : [];
+    });
+  }
+
+  const mcpTools = Object.keys(settings.mcp_servers).flatMap((server) => own(lockfile.tools, server) ?? []);
+  return {
+    settings,
+    tools: [...BUILTIN_SIGNATURES, ...options.tools, ...mcpTools],
+    workflow: (target, from) => orMissing(() => workflow(target, from)),
+    workflowNames: (from) => workflows.names(workflows.spotOf(from)),
+    role: (name, from) => orMissing(() => prompts.role(name, shelfOf(from))),
+    roleNames: (from) => prompts.names('agents', shelfOf(from)),
+    skill: (name, from) => orMissing(() => prompts.skill(name, shelfOf(from))),
+    // A damaged lockfile may have pinned anything, so nothing matches it.
+    pinnedCapabilities: (from, step) =>
+      lockfile.damaged ? 'damaged' : own(own(lockfile.capabilities, from.id), step)?.hash,
+    projectFiles,
+    isBuiltin: (file) => workflows.spotOf(file).shelf === builtin,
+    secretNames: () => secretNamesIn(projectFiles(), settings),
+    generated: (workspace, path, authority = USER_AUTHORITY) =>
+      orMissing(() => workflows.generated(path, { workspace, authority, maxFileMb })),
+    implemented: () => workflows.implemented(),
+    async prepare(): Promise<void> {
+      for (const key of Object.keys(lockfile.remotes)) {
+        orMissing(() => remotes.shelf(addressOfKey(key, settings.registry)));
+      }
+      await remotes.fetchWanted();
+    },
+  };
+}
+
+/** Reads the config and the lockfile now, and every other file once, when it is first asked for. */
+export function openCatalog(options: CatalogOptions): Catalog {
+  const lockfile = readLockfile(options.root);
+  return catalogWith(options, lockfile, new Remotes(options, lockfile));
+}

@@ -1,0 +1,142 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, posix, resolve } from 'node:path';
+import type { SourceFile } from '../check/sources.ts';
+import { suggest } from '../language/diagnostics.ts';
+import type { Authority } from '../program/authority.ts';
+import { WORKFLOWS_FOLDER } from './places.ts';
+import { diskShelf, NotFound, posixRelative, remembered, type Shelf, type Spot } from './shelf.ts';
+
+const EXTENSION = /\.ya?ml$/;
+
+export interface Shelves {
+  project: Shelf;
+  builtin: Shelf;
+}
+
+export function isPath(target: string): boolean {
+  return /[/\\]/.test(target) || EXTENSION.test(target);
+}
+
+/** Finds workflow files, and remembers where each stands, since that decides what its own names mean. */
+export class Workflows {
+  private readonly shelves: Shelves;
+  private readonly files = new Map<string, SourceFile>();
+  private readonly spots = new Map<string, Spot>();
+  private readonly namesByFolder = new Map<string, string[]>();
+
+  constructor(shelves: Shelves) {
+    this.shelves = shelves;
+  }
+
+  /** With no file, a place in the project's catalog. */
+  spotOf(file: SourceFile | undefined): Spot {
+    return (file && this.spots.get(file.id)) ?? { shelf: this.shelves.project, path: `${WORKFLOWS_FOLDER}/*` };
+  }
+
+  /** Where a workflow's paths start from. A remote one sees its own repository, and never the project's files. */
+  workspaceOf({ shelf }: Spot): Shelf {
+    return shelf.origin === 'author' ? this.shelves.project : shelf;
+  }
+
+  open({ shelf, path }: Spot, text: string | undefined = shelf.read(path)): SourceFile | undefined {
+    if (text === undefined) return undefined;
+    const id = shelf.prefix + path;
+    this.spots.set(id, { shelf, path });
+    return remembered(this.files, id, () => ({
+      id,
+      name: posix.basename(path).replace(EXTENSION, ''),
+      file: shelf.origin === 'model' ? path : id,
+      text,
+      origin: shelf.origin,
+      inCatalog: posix.dirname(path) === WORKFLOWS_FOLDER,
+    }));
+  }
+
+  inFolder({ shelf, path }: Spot, name: string): SourceFile | undefined {
+    const withExtension = (extension: string): Spot => ({ shelf, path: posix.join(path, `${name}.${extension}`) });
+    return this.open(withExtension('yaml')) ?? this.open(withExtension('yml'));
+  }
+
+  namesIn({ shelf, path }: Spot): string[] {
+    const files = shelf.list(path).filter((file) => EXTENSION.test(file));
+    return [...new Set(files.map((file) => file.replace(EXTENSION, '')))].sort();
+  }
+
+  /** The project's files come before the built-ins for a built-in caller too, so that one can be replaced alone. */
+  private foldersFor({ shelf, path }: Spot): Spot[] {
+    const { project, builtin } = this.shelves;
+    const catalog = { shelf: shelf.origin === 'remote' ? shelf : project, path: WORKFLOWS_FOLDER };
+    const beside = shelf === builtin ? [] : [{ shelf, path: posix.dirname(path) }];
+    return [...beside, catalog, { shelf: builtin, path: 'workflows' }];
+  }
+
+  names(from: Spot): string[] {
+    return remembered(this.namesByFolder, from.shelf.prefix + posix.dirname(from.path), () =>
+      [...new Set(this.foldersFor(from).flatMap((folder) => this.namesIn(folder)))].sort(),
+    );
+  }
+
+  named(name: string, from: Spot): SourceFile {
+    for (const folder of this.foldersFor(from)) {
+      const file = this.inFolder(folder, name);
+      if (file) return file;
+    }
+    const create = `Create ${WORKFLOWS_FOLDER}/${name}.yaml, or see "heddle list" for the names.`;
+    throw new NotFound(`There is no workflow "${name}".`, suggest(name, this.names(from), create));
+  }
+
+  /** The names with a `NAME@IMPL` file, in the catalog or beside a workflow that has been looked up. */
+  implemented(): string[] {
+    const names = new Set([this.spotOf(undefined), ...this.spots.values()].map((spot) => this.names(spot)));
+    return [...new Set([...names].flat().flatMap((name) => /^([^@]+)@/.exec(name)?.[1] ?? []))];
+  }
+
+  /** Beside the caller, else in its workspace. */
+  atPath(target: string, from: Spot): SourceFile {
+    const beside = isAbsolute(target) ? target : posix.join(posix.dirname(from.path), target);
+    const workspace = this.workspaceOf(from);
+    const file =
+      this.open({ shelf: from.shelf, path: from.shelf.admit(beside) }) ??
+      this.open({ shelf: workspace, path: workspace.admit(target) });
+    if (file) return file;
+    throw new NotFound(
+      `There is no file ${target}, beside the caller or in the workspace.`,
+      'Correct the path. If an earlier step writes the file, add "generated: true" to the call.',
+    );
+  }
+
+  /** A file that a person named, which may be anywhere. One outside the project brings its own folder along. */
+  given(target: string, { cwd, root, maxFileMb }: { cwd: string; root: string; maxFileMb: number }): SourceFile {
+    const found = [resolve(cwd, target), resolve(root, target)].find((path) => existsSync(path));
+    if (found) {
+      const folder = realpathSync.native(dirname(found));
+      const way = posixRelative(root, folder);
+      const outside = way.split('/')[0] === '..' || isAbsolute(way);
+      const file = outside
+        ? this.open({ shelf: diskShelf(folder, `${way}/`, maxFileMb), path: basename(found) })
+        : this.open({ shelf: this.shelves.project, path: posix.join(way, basename(found)) });
+      if (file) return file;
+    }
+    throw new NotFound(`There is no file ${target}.`, 'Correct the path, or see "heddle list" for the names.');
+  }
+
+  remote(shelf: Shelf, name: string, repository: string): SourceFile {
+    const folder = { shelf, path: WORKFLOWS_FOLDER };
+    const file = isPath(name) ? this.open({ shelf, path: shelf.admit(name) }) : this.inFolder(folder, name);
+    if (file) return file;
+    const hint = suggest(name, this.namesIn(folder), `It has to be ${WORKFLOWS_FOLDER}/${name}.yaml there.`);
+    throw new NotFound(`${repository} has no workflow "${name}".`, hint);
+  }
+
+  /** Heddle reads the file itself, so the call needs no permit for that one. */
+  generated(path: string, from: { workspace: string; authority: Authority; maxFileMb: number }): SourceFile {
+    const { workspace, authority, maxFileMb } = from;
+    const unrestricted = diskShelf(workspace, '', maxFileMb);
+    const real = unrestricted.admit(path);
+    const text = unrestricted.read(real);
+    const shelf = diskShelf(workspace, 'generated:', maxFileMb, authority);
+    const file = text === undefined ? undefined : this.open({ shelf, path: real }, text);
+    if (file) return file;
+    throw new NotFound(`${path} has not been written.`, 'An earlier step has to write it before the call is reached.');
+  }
+}
