@@ -7,8 +7,8 @@ export interface Frontier {
   peaks: string[];
 }
 
-/** A sibling on the way from a leaf up to the root. */
-export type Sibling = { left: string } | { right: string };
+/** One step from a receipt up to the root: past a sibling, or into the receipt of the caller. Each is a digest. */
+export type Hop = { left: string } | { right: string } | { caller: string };
 
 /** An event's place in its frame's chain. The first event of a frame has the empty text before it. */
 export function link(previous: string, json: string): string {
@@ -19,9 +19,18 @@ export function traceId(run: string, frame: string): string {
   return sha256(`trace ${run} ${frame}`).slice(0, 32);
 }
 
-// Leaves and inner nodes are hashed under different prefixes, so that neither can pass for the other.
+/** What a receipt says of its own frame. It is hashed apart, so that the proof of a callee need not show it. */
+export function ownDigest(receipt: Receipt): string {
+  return digest({ ...receipt, children: undefined });
+}
+
 export function receiptDigest(receipt: Receipt): string {
-  return sha256(`leaf ${digest(receipt)}`);
+  return leafOf(ownDigest(receipt), receipt.children);
+}
+
+// Leaves and inner nodes are hashed under different prefixes, so that neither can pass for the other.
+function leafOf(own: string, children: string): string {
+  return sha256(`leaf ${own} ${children}`);
 }
 
 function join(left: string, right: string): string {
@@ -50,7 +59,7 @@ function rootOfLeaves(leaves: string[]): string {
 }
 
 /** What proves that a leaf is in the tree of these leaves, innermost first. */
-export function siblingsOf(leaves: string[], index: number): Sibling[] {
+export function siblingsOf(leaves: string[], index: number): Hop[] {
   if (leaves.length < 2) return [];
   const split = 2 ** (31 - Math.clz32(leaves.length - 1));
   const [left, right] = [leaves.slice(0, split), leaves.slice(split)];
@@ -59,6 +68,9 @@ export function siblingsOf(leaves: string[], index: number): Sibling[] {
     : [...siblingsOf(right, index - split), { left: rootOfLeaves(left) }];
 }
 
-export function rootFrom(leaf: string, siblings: Sibling[]): string {
-  return siblings.reduce((node, next) => ('left' in next ? join(next.left, node) : join(node, next.right)), leaf);
+export function rootFrom(leaf: string, path: Hop[]): string {
+  return path.reduce((node, hop) => {
+    if ('caller' in hop) return leafOf(hop.caller, node);
+    return 'left' in hop ? join(hop.left, node) : join(node, hop.right);
+  }, leaf);
 }

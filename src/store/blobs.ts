@@ -1,0 +1,38 @@
+import { sha256 } from '../program/digest.ts';
+import type { Db } from './database.ts';
+import { pack, referenceTo, unpack } from './packing.ts';
+
+function keep(db: Db, run: string, json: string): string {
+  const hash = sha256(json);
+  const isNew = db.run('INSERT OR IGNORE INTO blob_uses VALUES (?, ?)', run, hash).changes > 0;
+  if (isNew) db.run('INSERT OR IGNORE INTO blobs VALUES (?, ?)', hash, json);
+  return hash;
+}
+
+/** The text to store for some JSON of a run. Its large values are stored once, for all runs. */
+export function stow(db: Db, run: string, json: string): string {
+  return pack(json, (value) => keep(db, run, value));
+}
+
+/** `stow`, for what repeats as a whole or not at all. */
+export function stowWhole(db: Db, run: string, json: string): string {
+  return referenceTo(keep(db, run, json));
+}
+
+export function restore(db: Db, stowed: string): string {
+  return unpack(stowed, (hash) => {
+    const blob = db.get<{ json: string }>('SELECT json FROM blobs WHERE hash = ?', hash);
+    if (!blob) throw new SyntaxError(`The value ${hash} is missing.`);
+    return blob.json;
+  });
+}
+
+/** Deletes the values that no other run uses. */
+export function dropBlobs(db: Db, run: string): void {
+  db.run(
+    `DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_uses WHERE run = @run)
+       AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.hash = blobs.hash AND run <> @run)`,
+    { run },
+  );
+  db.run('DELETE FROM blob_uses WHERE run = ?', run);
+}

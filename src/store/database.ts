@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import type Database from 'better-sqlite3';
+import { connect, pause } from './connect.ts';
+import { isBusy, unusable } from './faults.ts';
+import { prepareHome } from './home.ts';
+
+const STORE_FORMAT = 1;
+const BUSY_MS = 30_000;
+
+// An event's id is its run's number above its 32-bit seq, so an append touches one b-tree, at the end of its range.
+// A letter's id is never used again, because those who wait for a letter know it by its id.
+const SCHEMA = `
+  CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, run TEXT NOT NULL UNIQUE, project TEXT NOT NULL, plan_id TEXT NOT NULL,
+    program TEXT NOT NULL, status TEXT, summary TEXT, seal TEXT
+  );
+  CREATE INDEX runs_by_project ON runs (project);
+  CREATE TABLE events (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, event TEXT NOT NULL);
+  CREATE TABLE snapshots (number INTEGER PRIMARY KEY, seq INTEGER NOT NULL, state TEXT NOT NULL);
+  CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, json TEXT NOT NULL);
+  CREATE TABLE blob_uses (run TEXT, hash TEXT, PRIMARY KEY (run, hash)) WITHOUT ROWID;
+  CREATE INDEX blob_uses_by_hash ON blob_uses (hash);
+  CREATE TABLE letters (id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL, request TEXT NOT NULL);
+  CREATE TABLE flights (
+    context TEXT, workflow TEXT, implementation TEXT, run TEXT, PRIMARY KEY (context, workflow, implementation, run)
+  ) WITHOUT ROWID;
+  CREATE TABLE cache (key TEXT PRIMARY KEY, run TEXT NOT NULL, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX cache_by_run ON cache (run);
+  PRAGMA user_version = ${STORE_FORMAT};
+`;
+
+/** A connection that prepares each statement once, when it is first needed. */
+export interface Db {
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined;
+  all<Row>(sql: string, ...values: unknown[]): Row[];
+  run(sql: string, ...values: unknown[]): Database.RunResult;
+  /** All of `work` sees one state of the database. */
+  read<T>(work: () => T): T;
+  /** One synced commit. If `work` throws, nothing has changed. */
+  write<T>(work: () => T): T;
+  close(): void;
+}
+
+/** SQLite does not wait by itself when several processes switch a new file to WAL at once. */
+function switchToWal(connection: Database.Database): void {
+  for (const deadline = Date.now() + BUSY_MS; ; pause()) {
+    try {
+      connection.exec('PRAGMA journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function setUp(connection: Database.Database, home: string): void {
+  const format = (): unknown => connection.pragma('user_version', { simple: true });
+  // On macOS, only fullfsync gets a commit past the drive's own cache.
+  connection.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -4000');
+  if (format() === STORE_FORMAT) return;
+  if (format() === 0) {
+    switchToWal(connection);
+    connection.transaction(() => format() === 0 && connection.exec(SCHEMA)).immediate();
+  }
+  if (format() !== STORE_FORMAT) {
+    throw unusable(home, 'a newer Heddle wrote it. Upgrade Heddle, or set HEDDLE_HOME to another folder.');
+  }
+}
+
+export function openDatabase(home: string): Db {
+  prepareHome(home);
+  const connection = connect(join(home, 'heddle.db'), { timeout: BUSY_MS });
+  try {
+    setUp(connection, home);
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+  const statements = new Map<string, Database.Statement>();
+  const prepared = (sql: string): Database.Statement => {
+    const statement = statements.get(sql) ?? connection.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  };
+  const transaction = connection.transaction((work: () => unknown) => work());
+  return {
+    get: <Row>(sql: string, ...values: unknown[]) => prepared(sql).get(...values) as Row | undefined,
+    all: <Row>(sql: string, ...values: unknown[]) => prepared(sql).all(...values) as Row[],
+    run: (sql, ...values) => prepared(sql).run(...values),
+    read: <T>(work: () => T) => transaction.deferred(work) as T,
+    write: <T>(work: () => T) => transaction.immediate(work) as T,
+    close: () => void connection.close(),
+  };
+}
