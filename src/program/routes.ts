@@ -6,7 +6,7 @@ export type Target = string | null | undefined;
 type Routed = Pick<Step, 'next' | 'conditions' | 'gate'>;
 
 /** Results that only the engine gives. */
-const ENGINE_RESULTS = new Set(['default', 'fail', 'skipped', 'exhausted']);
+export const ENGINE_RESULTS = new Set(['default', 'fail', 'skipped', 'exhausted']);
 
 export function conditionFor(step: Routed, result: string): Target {
   return step.conditions.find((condition) => condition.result === result)?.next;

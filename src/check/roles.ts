@@ -1,0 +1,39 @@
+import { covers } from '../program/grants.ts';
+import { own } from '../schema/json.ts';
+import type { Missing, SourceFile } from './sources.ts';
+import type { World } from './unit.ts';
+
+export const CALL_AGENT = 'call_agent';
+
+/** The turn loop answers these itself, so they have no signature. */
+const TURN_TOOLS = [CALL_AGENT, 'invoke_skill'];
+const READING_TOOLS = ['read_file', 'list_files', 'search', 'shell', 'fetch', ...TURN_TOOLS];
+const WRITING_TOOLS = [...READING_TOOLS, 'write_file', 'edit_file'];
+const WRITING_ROLES = new Set(['dev', 'assistant']);
+
+export function toolNames(world: World): string[] {
+  return [...world.tools.keys(), ...TURN_TOOLS];
+}
+
+/** In a pattern, `*` stands for any text. */
+export function matching(patterns: string[], names: string[]): string[] {
+  return names.filter((name) => covers('tools', patterns, name)).sort();
+}
+
+/** The role's key in `World.roles`. */
+export function roleKey(world: World, name: string, from: SourceFile): string | Missing {
+  const found = world.sources.role(name, from);
+  if ('missing' in found) return found;
+  const { id, ...role } = found;
+  if (!world.roles.has(id)) {
+    const { tools, workflows: _workflows, ...choice } = own(world.sources.settings.agents, name) ?? {};
+    const patterns = tools ?? (WRITING_ROLES.has(name) ? WRITING_TOOLS : READING_TOOLS);
+    world.roles.set(id, { ...role, ...choice, tools: matching(patterns, toolNames(world)) });
+  }
+  return id;
+}
+
+export function everyRole(world: World, from: SourceFile): string[] {
+  const keys = world.sources.roleNames(from).map((name) => roleKey(world, name, from));
+  return keys.filter((key) => typeof key === 'string');
+}

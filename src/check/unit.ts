@@ -1,0 +1,110 @@
+import { diagnose, type Finding, suggest } from '../language/diagnostics.ts';
+import type { At, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
+import type { Permits } from '../program/authority.ts';
+import type { ToolSignature } from '../program/contract.ts';
+import type { Code, Diagnostic } from '../program/errors.ts';
+import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
+import type { SourceFile, Sources } from './sources.ts';
+
+/** The exact tools and workflows of one agent step, for the lockfile. */
+export interface Capability {
+  /** The `id` of its file. */
+  workflow: string;
+  /** Its name, after those of the `parallel` steps around it, with dots between. */
+  step: string;
+  tools: string[];
+  workflows: string[];
+  hash: string;
+}
+
+/** What one check has found so far. Each file, role and skill is in it once, however many paths lead there. */
+export interface World {
+  sources: Sources;
+  units: Map<string, Unit>;
+  roles: Map<string, Role>;
+  skills: Map<string, Skill>;
+  tools: Map<string, ToolSignature>;
+  capabilities: Capability[];
+  /** The workflows of the catalog that have a `NAME@IMPL` beside them. */
+  implemented?: Set<string>;
+}
+
+/** A step, with what its names stand for. Whatever is absent did not resolve, or does not apply. */
+export interface Node {
+  step: StepSyntax;
+  parent?: Node;
+  children: Node[];
+  callee?: Unit;
+  tool?: ToolSignature;
+  /** A key of `World.roles`. */
+  role?: string;
+  tools: string[];
+  workflows: Unit[];
+  skills?: SkillUse;
+}
+
+/** All that a caller learns of a callee, so that no body is walked twice. */
+export interface Summary {
+  workflow: Workflow;
+  /** What it cannot run without. */
+  needs: Permits;
+  /** Its depth, not counting generated workflows. */
+  frames: number;
+  /** It runs a command that is not an agent's. */
+  runsCommands: boolean;
+}
+
+/** One workflow file. */
+export interface Unit {
+  source: SourceFile;
+  syntax?: WorkflowSyntax;
+  diagnostics: Diagnostic[];
+  /** The top-level steps. */
+  steps: Node[];
+  /** Every step, each before those inside it. */
+  nodes: Node[];
+  calls: { callee: Unit; at: At }[];
+  /** The keys of the roles that its agents may consult. */
+  consults?: string[];
+  /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
+  summary?: Summary;
+}
+
+/** Each suggestion compares with every candidate, so a file with thousands of faults gets only its first few. */
+const MOST_SUGGESTIONS = 100;
+
+export function report(unit: Unit, finding: Finding): void {
+  unit.diagnostics.push(diagnose(unit.source, finding));
+}
+
+export function refuse(unit: Unit, code: Code, at: At, message: string, hint: string): void {
+  report(unit, { code, at, message, hint });
+}
+
+export function warn(unit: Unit, code: Code, at: At, message: string, hint: string): void {
+  report(unit, { code, severity: 'warning', at, message, hint });
+}
+
+export function hintFor(unit: Unit, word: string, candidates: Iterable<string>, otherwise: string): string {
+  return unit.diagnostics.length < MOST_SUGGESTIONS ? suggest(word, candidates, otherwise) : otherwise;
+}
+
+export function positionOf({ at }: StepSyntax, key: string): At {
+  return at[key] ?? at.step;
+}
+
+/** The top-level step that a node is, or is inside. */
+export function topOf(node: Node): Node {
+  return node.parent ? topOf(node.parent) : node;
+}
+
+/** The entries whose key an earlier one has. */
+export function repeated<T>(entries: T[], keyOf: (entry: T) => string): T[] {
+  const seen = new Set<string>();
+  return entries.filter((entry) => seen.size === seen.add(keyOf(entry)).size);
+}
+
+export function listed(names: Iterable<string>): string {
+  const all = [...names];
+  return all.length > 12 ? `${all.slice(0, 12).join(', ')} and ${all.length - 12} more` : all.join(', ') || 'none';
+}
