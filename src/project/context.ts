@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { type Catalog, openCatalog } from '../catalog/catalog.ts';
+import { type Catalog, type CatalogOptions, openCatalog } from '../catalog/catalog.ts';
 import { findRoot, homeOf } from '../catalog/places.ts';
 import type { Agent } from '../engine/ports.ts';
+import type { Settings } from '../program/settings.ts';
 import type { Store } from '../store/store.ts';
 import type { FunctionTool, ProjectOptions } from './api.ts';
 import { signatureOf } from './function-tools.ts';
@@ -50,11 +51,11 @@ export function openContext(options: ProjectOptions, parts: Parts): Context {
   };
 }
 
-export function catalogOptions({ root, home, cwd, env, tools }: Context): Parameters<typeof openCatalog>[0] {
+export function catalogOptions({ root, home, cwd, env, tools }: Context): CatalogOptions {
   return { root, home, cwd, env, tools: Object.entries(tools).map(([name, tool]) => signatureOf(name, tool)) };
 }
 
-/** The project's files as they are now. */
-export function catalogOf(context: Context): Catalog {
-  return openCatalog(catalogOptions(context));
+/** The project's files as they are now, under the config or the settings that a run is pinned to. */
+export function catalogOf(context: Context, settings?: Settings): Catalog {
+  return openCatalog({ ...catalogOptions(context), settings });
 }

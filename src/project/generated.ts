@@ -14,8 +14,8 @@ export async function compileGenerated(
   arrival: Arrival,
   settings: Settings,
 ): Promise<Program> {
-  const catalog = { ...catalogOf(context), settings };
-  const source = catalog.generated(start.workspace, arrival.path);
+  const catalog = catalogOf(context, settings);
+  const source = catalog.generated(start.workspace, arrival.path, arrival.authority);
   if ('missing' in source) throw new HeddleError('COMP-001', `${source.missing} ${source.hint}`);
   const program = await programOf(catalog, source, arrival);
   await requireReady(context, program, start);

@@ -1,0 +1,65 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import { check, interfaceOf, toolContract } from '../check/check.ts';
+import type { SourceFile } from '../check/sources.ts';
+import { type Workflow, workflowOf } from '../program/program.ts';
+import type { CatalogEntry, Explanation, Parameters } from './api.ts';
+import { programOf, refusalFor, sourceOf } from './checking.ts';
+import { type Context, catalogOf } from './context.ts';
+
+function filesOf(catalog: Catalog): SourceFile[] {
+  return catalog.workflowNames().flatMap((name) => {
+    const file = catalog.workflow(name);
+    return 'missing' in file ? [] : [file];
+  });
+}
+
+function implementationsOf(catalog: Catalog, name: string): string[] {
+  const prefix = `${name}@`;
+  return catalog.workflowNames().flatMap((other) => (other.startsWith(prefix) ? other.slice(prefix.length) : []));
+}
+
+function explanationOf(catalog: Catalog, { name, description, inputs, contract }: Workflow): Explanation {
+  const implementations = implementationsOf(catalog, name);
+  return { name, description, kind: 'workflow', parameters: inputs, implementations, ...contract };
+}
+
+export function listWorkflows(context: Context): CatalogEntry[] {
+  const catalog = catalogOf(context);
+  return filesOf(catalog).map((file) => {
+    const { description, diagnostics } = interfaceOf(file, catalog.settings.limits);
+    const broken = refusalFor(diagnostics) !== undefined;
+    return { name: file.name, description, builtin: catalog.isBuiltin(file), broken };
+  });
+}
+
+export async function parametersOf(context: Context, target: string): Promise<Parameters> {
+  const catalog = catalogOf(context);
+  await catalog.prepare();
+  const file = sourceOf(catalog, target);
+  const { description, inputs, diagnostics } = interfaceOf(file, catalog.settings.limits);
+  const refusal = refusalFor(diagnostics);
+  if (refusal) throw refusal;
+  return { name: file.name, description, parameters: inputs, implementations: implementationsOf(catalog, file.name) };
+}
+
+export async function explain(context: Context, callable: string): Promise<Explanation> {
+  const catalog = catalogOf(context);
+  await catalog.prepare();
+  const tool = catalog.tools.find(({ name }) => name === callable);
+  if (tool && 'missing' in catalog.workflow(callable)) {
+    const { name, description } = tool;
+    return { name, description, kind: 'tool', parameters: [], implementations: [], ...toolContract(tool) };
+  }
+  return explanationOf(catalog, workflowOf(await programOf(catalog, sourceOf(catalog, callable))));
+}
+
+export async function callables(context: Context): Promise<Explanation[]> {
+  const catalog = catalogOf(context);
+  await catalog.prepare();
+  const files = filesOf(catalog).filter(({ name }) => !name.includes('@'));
+  const checked = await check(catalog, files);
+  return files.flatMap((file) => {
+    const program = checked.program(file);
+    return program ? [explanationOf(catalog, workflowOf(program))] : [];
+  });
+}

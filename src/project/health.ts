@@ -1,0 +1,25 @@
+import { availableModels, modelProblem, NO_MODEL_HELP } from '../agents/providers/available.ts';
+import { HeddleError } from '../program/errors.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
+import { signingKey } from '../store/key.ts';
+import { sandboxState } from '../workspace/preflight.ts';
+import type { Health } from './api.ts';
+import { type Context, catalogOf } from './context.ts';
+
+export async function healthOf(context: Context): Promise<Health> {
+  const { home, env } = context;
+  const problems: string[] = [];
+  let settings: Settings = DEFAULT_SETTINGS;
+  try {
+    ({ settings } = catalogOf(context));
+  } catch (error) {
+    if (!(error instanceof HeddleError)) throw error;
+    problems.push(error.message);
+  }
+  const available = availableModels(env);
+  const models = settings.model ?? available.slice(0, 1);
+  if (models.length === 0) problems.push(NO_MODEL_HELP);
+  problems.push(...models.flatMap((name) => modelProblem(name, settings, env) ?? []));
+  const sandbox = await sandboxState(settings, { home, env });
+  return { home, sandbox, model: models[0], problems, available, signer: signingKey(home).signer };
+}

@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { signingKey } from '../store/key.ts';
+import type { Verdict } from './api.ts';
+import type { Context } from './context.ts';
+import { verifyFile, verifyRun } from './proof/verify.ts';
+import { runId } from './stored.ts';
+
+export async function verify(context: Context, runOrFile: string, signer?: string): Promise<Verdict> {
+  const signers = [signingKey(context.home).signer, ...(signer === undefined ? [] : [signer])];
+  const file = resolve(context.cwd, runOrFile);
+  if (existsSync(file) || /[./\\]/.test(runOrFile)) return verifyFile(file, signers);
+  const store = await context.store();
+  return verifyRun(store, await runId(store, runOrFile), signers);
+}
