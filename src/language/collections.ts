@@ -1,0 +1,133 @@
+import { type Json, own } from '../schema/json.ts';
+import { nearest } from './diagnostics.ts';
+import { mismatch, type Read, type Reading, refine, refuse } from './reader.ts';
+import { alternatives, matching } from './scalars.ts';
+import { childOf, type Entry, isNull, type Node, quote, type Scalar } from './tree.ts';
+
+/** Leaves out the entries that were refused. A key with nothing after it is an empty list. */
+export function listOf<T>(read: Read<T>): Read<T[]> {
+  return (node, label, reading) => {
+    if (isNull(node)) return [];
+    if (node.kind !== 'list')
+      return mismatch(reading, node, label, 'a list', 'Write [a, b], or each on a line after "- ".');
+    const itemLabel = `An entry of ${label}`;
+    return node.items.map((item) => read(item, itemLabel, reading)).filter((value) => value !== undefined);
+  };
+}
+
+export function someOf<T>(read: Read<T>): Read<T[]> {
+  const all = listOf(read);
+  return (node, label, reading) =>
+    isNull(node) || (node.kind === 'list' && node.items.length === 0)
+      ? refuse(reading, node.at, `${label} is empty.`, 'Give it at least one entry.')
+      : all(node, label, reading);
+}
+
+/** A list, or one entry by itself. */
+export function oneOrMany<T>(read: Read<T>, list: (read: Read<T>) => Read<T[]> = listOf): Read<T[]> {
+  const [one, many] = [refine(read, (value) => [value]), list(read)];
+  return (node, label, reading) => (node.kind === 'list' || isNull(node) ? many : one)(node, label, reading);
+}
+
+function entriesIn(node: Node, label: string, reading: Reading, hint: string): Entry[] | undefined {
+  if (node.kind === 'mapping') return node.entries;
+  return isNull(node) ? [] : mismatch(reading, node, label, 'a mapping', hint);
+}
+
+const anyKey = matching(/^(?!__proto__$|<<$)./s, 'a name', 'It cannot be empty, "__proto__" or the merge key "<<".');
+
+/** A mapping whose keys the author chooses. */
+export function pairsOf<T>(read: Read<T>, readKey: Read<string> = anyKey): Read<[string, T][]> {
+  return (node, label, reading) =>
+    entriesIn(node, label, reading, 'Write each entry as NAME: VALUE.')?.flatMap(({ key, value }): [string, T][] => {
+      const name = readKey({ ...key, value: key.text }, `A key of ${label}`, reading);
+      const meaning = read(value, quote(key.text), reading);
+      return name === undefined || meaning === undefined ? [] : [[name, meaning]];
+    });
+}
+
+export function mapOf<T>(read: Read<T>, readKey?: Read<string>): Read<Record<string, T>> {
+  return refine(pairsOf(read, readKey), (pairs) => Object.fromEntries(pairs));
+}
+
+export const json: Read<Json> = (node, label, reading) => {
+  if (node.kind === 'list') return node.items.map((item) => json(item, label, reading) ?? null);
+  if (node.kind === 'mapping') {
+    return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, json(value, label, reading) ?? null]));
+  }
+  if (node.kind === 'scalar' && (typeof node.value !== 'number' || Number.isFinite(node.value))) return node.value;
+  return mismatch(reading, node, label, 'a JSON value', 'Write a finite number, or put it in quotes.');
+};
+
+/** The reader of a key whose feature does not exist yet. To ignore the key would promise what nothing keeps. */
+export function unsupported(feature: string): Read<never> {
+  return (node, label, reading) =>
+    refuse(reading, node.at, `${label} is not supported: this version has no ${feature}.`, `Remove ${label}.`);
+}
+
+type Readers = Record<string, Read<unknown>>;
+
+export type Fields<R extends Readers> = { [K in keyof R]?: R[K] extends Read<infer T> ? T : never };
+
+interface Rules<K> {
+  /** Each is a key that has to be there, or keys of which one has to be. */
+  needs?: (K | K[])[];
+  /** For keys that people bring from elsewhere: the key that they mean, and what to tell them. */
+  mistaken?: Record<string, { means?: K; hint: string }>;
+}
+
+const MERGE_HINT = 'YAML 1.2 has no merge keys. Use an alias for a whole value, or write the keys out.';
+
+export function isUnknown(key: string, readers: Readers): boolean {
+  return !Object.hasOwn(readers, key) && !key.startsWith('x-');
+}
+
+/** Gives the key that was probably meant. */
+function refuseKey(reading: Reading, key: Scalar, known: string[], rules: Rules<string>): string | undefined {
+  const mistake = key.text === '<<' ? { hint: MERGE_HINT } : own(rules.mistaken, key.text);
+  const meant = mistake ? mistake.means : nearest(key.text, known);
+  const guess = meant && !mistake ? ` Did you mean "${meant}"?` : '';
+  const hint = mistake?.hint ?? (meant ? `Rename it to "${meant}".` : `The keys here are ${known.join(', ')}.`);
+  refuse(reading, key.at, `Unknown key ${quote(key.text)}.${guess}`, hint);
+  return meant;
+}
+
+/** A mapping with fixed keys. A key that is absent or was refused is not in the result. */
+export function record<R extends Readers>(readers: R, rules: Rules<keyof R & string> = {}): Read<Fields<R>> {
+  const known = Object.keys(readers);
+  const fields = new Map(Object.entries(readers).map(([key, read]) => [key, { read, label: `"${key}"` }]));
+  const needs = (rules.needs ?? []).map((keys): string[] => (Array.isArray(keys) ? keys : [keys]));
+  const shapeHint = `Its keys are ${known.join(', ')}.`;
+  return (node, label, reading) => {
+    const entries = entriesIn(node, label, reading, shapeHint);
+    if (!entries) return undefined;
+    const values: Record<string, unknown> = {};
+    const misspelt: (string | undefined)[] = [];
+    for (const { key, value } of entries) {
+      const field = fields.get(key.text);
+      const meaning = field?.read(value, field.label, reading);
+      if (meaning !== undefined) values[key.text] = meaning;
+      if (!field && isUnknown(key.text, readers)) misspelt.push(refuseKey(reading, key, known, rules));
+    }
+    for (const keys of needs) {
+      if (keys.some((key) => key in values || misspelt.includes(key) || childOf(node, key))) continue;
+      const wanted = alternatives(keys.map(quote));
+      refuse(reading, node.at, `${label} needs ${wanted}.`, keys.length > 1 ? 'Add one of them.' : `Add ${wanted}.`);
+    }
+    return values as Fields<R>;
+  };
+}
+
+/** Which of the keys the node has. Having several is refused, and gives none. */
+export function onlyKey<K extends string>(
+  reading: Reading,
+  node: Node,
+  label: string,
+  keys: readonly K[],
+): K | undefined {
+  if (node.kind !== 'mapping') return undefined;
+  const [first, second] = node.entries.filter(({ key }) => keys.includes(key.text as K));
+  if (!first || !second) return first?.key.text as K | undefined;
+  const message = `${label} has both "${first.key.text}" and "${second.key.text}".`;
+  return refuse(reading, second.key.at, message, `Keep exactly one of ${alternatives(keys)}.`);
+}

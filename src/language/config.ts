@@ -1,0 +1,91 @@
+import type { Diagnostic } from '../program/errors.ts';
+import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Price, type Provider, type Settings } from '../program/settings.ts';
+import { modelName, models } from './agent-keys.ts';
+import { allow, budget, permits } from './authority.ts';
+import { listOf, mapOf, record, unsupported } from './collections.ts';
+import { commandLine, program } from './commands.ts';
+import type { Text } from './diagnostics.ts';
+import { type Read, readSource, refine, refuse } from './reader.ts';
+import { amount, count, filled, matching, numberThat, oneOf, positive, variableName, word } from './scalars.ts';
+import { acpAgent, entryName, mcpServer, webAddress } from './servers.ts';
+import { childOf } from './tree.ts';
+
+const providerFields = record(
+  {
+    type: oneOf('anthropic', 'openai', 'google', 'openai-compatible'),
+    base_url: webAddress,
+    api_key_env: variableName,
+    context_window: count,
+    max_output_tokens: count,
+  },
+  {
+    needs: ['type'],
+    mistaken: { api_key: { hint: 'Keep the key in a variable, and name that variable with "api_key_env".' } },
+  },
+);
+
+const provider = refine(providerFields, (fields, node, label, reading) =>
+  fields.type === 'openai-compatible' && !childOf(node, 'base_url')
+    ? refuse(reading, node.at, `${label} needs "base_url".`, 'Add its address, such as http://127.0.0.1:8080/v1.')
+    : (fields as Provider),
+);
+
+const price = record(
+  { input: amount, output: amount, cache_read: amount, cache_write: amount },
+  { needs: ['input', 'output'] },
+) as Read<Price>;
+
+const CHOICE_KEYS = {
+  model: models,
+  temperature: numberThat('a number from 0 to 2', (value) => value >= 0 && value <= 2),
+  reasoning: oneOf('none', 'low', 'medium', 'high'),
+};
+
+const choice = record(CHOICE_KEYS);
+
+const agent = record({
+  ...CHOICE_KEYS,
+  complexity_overrides: record({ low: choice, medium: choice, high: choice }),
+  tools: listOf(filled),
+  workflows: listOf(filled),
+});
+
+const scriptLimit = unsupported('JavaScript workflows');
+
+const limits = record({
+  max_call_frames: count,
+  max_file_mb: positive,
+  max_output_mb: positive,
+  max_concurrent_agents: count,
+  max_calls_per_turn: count,
+  script_agent_calls: scriptLimit,
+  script_items: scriptLimit,
+  script_memory_mb: scriptLimit,
+  script_cpu_seconds: scriptLimit,
+  script_minutes: scriptLimit,
+});
+
+const config = record({
+  model: models,
+  providers: mapOf(provider, entryName),
+  prices: mapOf(price, modelName),
+  acp_agents: mapOf(acpAgent, entryName),
+  agents: mapOf(agent),
+  mcp_servers: mapOf(mcpServer, entryName),
+  registry: matching(/^(?!-).*\{(owner|name)\}/, 'a git address with {owner} and {name} in it'),
+  sandbox: oneOf('auto', 'off'),
+  budget,
+  permits,
+  allow,
+  setup: listOf(commandLine(program, word)),
+  limits,
+  merge: unsupported("merging of agents' worktrees"),
+  cluster: unsupported('clusters'),
+});
+
+/** With any diagnostic, the settings are only the defaults. */
+export function parseConfig(source: Text): { settings: Settings; diagnostics: Diagnostic[] } {
+  const { value: given, diagnostics } = readSource(source, config, 'The config');
+  if (!given || diagnostics.length > 0) return { settings: DEFAULT_SETTINGS, diagnostics };
+  return { settings: { ...DEFAULT_SETTINGS, ...given, limits: { ...DEFAULT_LIMITS, ...given.limits } }, diagnostics };
+}

@@ -1,0 +1,84 @@
+import type { Diagnostic } from '../program/errors.ts';
+import { DEFAULT_LIMITS, type Limits } from '../program/settings.ts';
+import type { Json } from '../schema/json.ts';
+import { diagnose, type Finding, type Text } from './diagnostics.ts';
+import type { At, Mention } from './syntax.ts';
+import { describe, type Node } from './tree.ts';
+import { parseYaml } from './yaml.ts';
+
+/** The state of reading one file. */
+export interface Reading {
+  text: string;
+  findings: Map<string, Finding>;
+  /** Counts every refusal, even one that an alias repeats and that is reported once. */
+  refusals: number;
+  /** The references that no step or binding has claimed yet. */
+  mentions: Mention[];
+  types: Record<string, Json>;
+  maxVisits: number;
+}
+
+/** Gives the meaning of a node, or reports why it has none. `label` is what a message calls the node. */
+export type Read<T> = (node: Node, label: string, reading: Reading) => T | undefined;
+
+export type FileLimits = Pick<Limits, 'max_file_mb'>;
+
+const DEFAULT_MAX_VISITS = 10;
+
+export function refuse(reading: Reading, at: At, message: string, hint: string): undefined {
+  reading.refusals++;
+  reading.findings.set(`${at} ${message}`, { code: 'PARSE-002', at, message, hint });
+  return undefined;
+}
+
+/** Refuses a node for not being what is `wanted`. */
+export function mismatch(reading: Reading, node: Node, label: string, wanted: string, hint?: string): undefined {
+  if (node.kind === 'foreign') return refuse(reading, node.at, node.message, node.hint);
+  return refuse(
+    reading,
+    node.at,
+    `${label} has to be ${wanted}, but is ${describe(node)}.`,
+    hint ?? `Write ${wanted}.`,
+  );
+}
+
+/** A reader that passes what `read` gave through `then`, which may refuse it. */
+export function refine<T, U>(
+  read: Read<T>,
+  then: (value: T, node: Node, label: string, reading: Reading) => U | undefined,
+): Read<U> {
+  return (node, label, reading) => {
+    const value = read(node, label, reading);
+    return value === undefined ? undefined : then(value, node, label, reading);
+  };
+}
+
+/** Drops the keys that are `undefined`, so that a result is plain JSON. */
+export function compact<T extends object>(record: T): T {
+  const kept = {} as T;
+  for (const key in record) if (record[key] !== undefined) kept[key] = record[key];
+  return kept;
+}
+
+export function readSource<T>(
+  source: Text,
+  read: Read<T>,
+  label: string,
+  limits: FileLimits = DEFAULT_LIMITS,
+): { value?: T; diagnostics: Diagnostic[] } {
+  const { text } = source;
+  const root = parseYaml(text, limits.max_file_mb);
+  const report = (findings: Finding[]): Diagnostic[] =>
+    findings.sort((a, b) => a.at - b.at).map((finding) => diagnose(source, finding));
+  if (Array.isArray(root)) return { diagnostics: report(root) };
+  const findings = new Map<string, Finding>();
+  const value = read(root, label, {
+    text,
+    findings,
+    refusals: 0,
+    mentions: [],
+    types: {},
+    maxVisits: DEFAULT_MAX_VISITS,
+  });
+  return { value, diagnostics: report([...findings.values()]) };
+}

@@ -1,0 +1,117 @@
+import { AGENT_KEYS } from './agent-keys.ts';
+import type { Fields } from './collections.ts';
+import { commandMinutes, DEFAULT_MINUTES } from './commands.ts';
+import { type Reading, refuse } from './reader.ts';
+import { innerPath } from './scalars.ts';
+import type { KINDS, STEP_KEYS } from './step-keys.ts';
+import type { BrokenSyntax, CallSyntax, ForEachSyntax, StepSyntax } from './syntax.ts';
+import { isTemplated } from './templates.ts';
+import { childOf, type Mapping } from './tree.ts';
+
+export type StepFields = Fields<typeof STEP_KEYS> & { parallel?: StepSyntax[] };
+
+type Kind = (typeof KINDS)[number];
+type OwnPart<S> = S extends unknown ? Omit<S, Exclude<keyof BrokenSyntax, 'kind' | 'timeoutMinutes'>> : never;
+
+/** What a step has on account of its kind. */
+export type Action = OwnPart<Exclude<StepSyntax, ForEachSyntax>>;
+
+const CALLS = ['workflow', 'repo'];
+
+/** The keys that only some kinds have. An `invoke` counts as `workflow` or as `tool`. */
+const OWNERS = new Map<string, { kinds: string[]; whose: string }>(
+  [
+    { keys: Object.keys(AGENT_KEYS), kinds: ['agent'], whose: 'an agent step' },
+    { keys: ['skill', 'complexity'], kinds: ['agent', ...CALLS], whose: 'an agent step or a call to a workflow' },
+    { keys: ['args'], kinds: ['tool', ...CALLS], whose: 'a call' },
+    { keys: ['cache'], kinds: CALLS, whose: 'a call to a workflow' },
+    { keys: ['generated'], kinds: ['workflow'], whose: 'a call to a file of the workspace' },
+    { keys: ['ref', 'workflow_name'], kinds: ['repo'], whose: 'a "repo" step' },
+    { keys: ['concurrency', 'allow_failures'], kinds: ['parallel'], whose: 'a "parallel" step' },
+  ].flatMap(({ keys, ...owner }) => keys.map((key) => [key, owner] as const)),
+);
+
+function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
+  for (const { key } of node.entries) {
+    const owner = OWNERS.get(key.text);
+    if (!owner || owner.kinds.includes(kind)) continue;
+    let hint = 'Remove it, or move it to such a step.';
+    if (key.text === 'args') hint = kind === 'script' ? 'Indent it under "script".' : 'Bind values with "inputs".';
+    if (owner.kinds.includes('parallel') && childOf(node, 'for_each')) hint = 'Move it inside "for_each".';
+    refuse(reading, key.at, `"${key.text}" is for ${owner.whose}, and this is not one.`, hint);
+  }
+}
+
+function agent(fields: StepFields): Action | undefined {
+  const { agent: role, prompt, skill: skills, complexity, output, model, tools, workflows } = fields;
+  const { continue: continues, pre_hook: preHooks = [], post_hook: postHooks = [] } = fields;
+  const promptReplace = (prompt && fields.prompt_replace) || undefined;
+  const context = { prompt, promptReplace, skills, complexity, output, continues };
+  return role && { kind: 'agent', role, ...context, model, tools, workflows, preHooks, postHooks };
+}
+
+function script(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
+  const { command, args = [], working_dir: workingDir, env = [], stdin, secrets = [], ...rest } = fields.script ?? {};
+  const written = fields.timeout_minutes && childOf(node, 'timeout_minutes');
+  const ofStep = written ? commandMinutes(written, '"timeout_minutes" of a command', reading) : undefined;
+  const timeoutMinutes = Math.min(rest.timeout_minutes ?? ofStep ?? DEFAULT_MINUTES, ofStep ?? Infinity);
+  const flags = { once: rest.once || undefined, trusted: rest.trusted || undefined };
+  if (command === undefined) return undefined;
+  return { kind: 'script', command, args, workingDir, env, stdin, secrets, timeoutMinutes, ...flags };
+}
+
+function call(fields: StepFields, target: CallSyntax['target']): Action {
+  const { skill: skills, complexity, cache, generated = false } = fields;
+  const templated = (typeof target.value === 'string' ? [target.value] : Object.values(target.value)).some(isTemplated);
+  return { kind: 'call', target, templated, generated, skills, complexity, cache: cache || undefined };
+}
+
+function localCall(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
+  const target = fields.workflow ?? fields.invoke?.workflow;
+  const written = childOf(node, 'workflow') ?? childOf(childOf(node, 'invoke'), 'workflow');
+  if (!target || !written) return undefined;
+  if (fields.generated && !innerPath(written, 'A generated workflow', reading)) return undefined;
+  return call(fields, target);
+}
+
+function remoteCall(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
+  const { repo, ref, workflow_name: name } = fields;
+  if (repo && ref && name)
+    return call({ ...fields, generated: false }, { value: { repo: repo.value, ref, name }, at: repo.at });
+  const hint = '"ref" is a tag, a branch or a commit, and "workflow_name" a workflow of that repository.';
+  for (const key of ['ref', 'workflow_name']) {
+    if (!childOf(node, key)) refuse(reading, node.at, `A "repo" step needs "${key}".`, hint);
+  }
+  return undefined;
+}
+
+function parallel({
+  parallel: branches,
+  concurrency,
+  allow_failures: allowFailures = false,
+}: StepFields): Action | undefined {
+  if (!branches?.length) return undefined;
+  return { kind: 'parallel', branches, concurrency: concurrency ?? branches.length, allowFailures };
+}
+
+type Build = (fields: StepFields, node: Mapping, reading: Reading) => Action | undefined;
+
+const ACTIONS: Record<Exclude<Kind, 'invoke'> | 'tool', Build> = {
+  agent,
+  script,
+  workflow: localCall,
+  repo: remoteCall,
+  parallel,
+  tool: ({ invoke }) => invoke?.tool && { kind: 'tool', tool: invoke.tool },
+  decide: ({ decide }) => (decide === undefined ? undefined : { kind: 'decide', expression: decide }),
+  ask: ({ ask }) => ask && { kind: 'ask', question: ask },
+  wait: ({ wait }) => (wait === undefined ? undefined : { kind: 'wait', seconds: wait }),
+  end: ({ end }) => end?.status && { kind: 'end', status: end.status, message: end.message },
+};
+
+export function actionOf(key: Kind | undefined, fields: StepFields, node: Mapping, reading: Reading): Action {
+  const invoked = fields.invoke?.tool ? 'tool' : fields.invoke?.workflow && 'workflow';
+  const kind = key === 'invoke' ? invoked : key;
+  if (kind) refuseStrayKeys(node, kind, reading);
+  return (kind && ACTIONS[kind](fields, node, reading)) ?? { kind: 'broken' };
+}

@@ -1,0 +1,116 @@
+import type { Reference } from '../program/template.ts';
+import { onlyKey, record, someOf } from './collections.ts';
+import { compact, mismatch, type Read, refine, refuse } from './reader.ts';
+import { KINDS, STEP_KEYS } from './step-keys.ts';
+import { actionOf, type StepFields } from './step-kinds.ts';
+import type { BindingSyntax, ForEachSyntax, Mention, StepSyntax } from './syntax.ts';
+import { childOf, positionsIn } from './tree.ts';
+
+const IN_SCRIPT = { hint: 'It belongs inside "script".' };
+const COMMAND = { means: 'script', hint: 'A command is written script: {command: npm, args: [test]}.' } as const;
+
+const stepFields: Read<StepFields> = record(
+  { ...STEP_KEYS, parallel: someOf((node, label, reading) => branch(node, label, reading)) },
+  {
+    needs: ['name', [...KINDS]],
+    mistaken: {
+      outputs: {
+        hint: 'Later steps read a step by its name. Give its value a type with "returns", or sections with "output".',
+      },
+      description: { hint: 'Write a comment, or "x-description".' },
+      id: { means: 'name', hint: 'A step is known by its "name".' },
+      if: { hint: 'Write "when".' },
+      with: { hint: 'Bind values with "inputs", or with "args" on a call.' },
+      tool: { means: 'invoke', hint: 'A tool is called with invoke: {tool: NAME, args: {…}}.' },
+      allow: { hint: '"allow" stands at the top of the workflow. A step has "permits".' },
+      run: COMMAND,
+      command: COMMAND,
+      ...Object.fromEntries(
+        ['env', 'stdin', 'secrets', 'working_dir', 'once', 'trusted'].map((key) => [key, IN_SCRIPT]),
+      ),
+    },
+  },
+);
+
+function names(mentions: Mention[], root: string): boolean {
+  return mentions.some(({ reference }) => reference[0] === root);
+}
+
+/** The routing, the gate, the authority and the budget are those of the whole. The rest is each item's. */
+function aroundItems(step: StepSyntax, items: Reference, fields: StepFields, own: Mention[]): StepSyntax {
+  const { for_each: each, human_gate: gated } = fields;
+  const { as = 'item', concurrency = 8, max_items = 1000, allow_failures = false } = each?.value ?? {};
+  const { name, at, damaged, maxVisits } = step;
+  const { next, conditions, onFail, gate, permits, budget, when, ...rest } = step;
+  const mentions = [...(each?.mentions ?? []), ...(gated?.mentions ?? [])];
+  const shared: BindingSyntax[] = step.inputs.filter((input) => !names(input.mentions, as));
+  const whenOfAll = shared.length === step.inputs.length ? when : undefined;
+  const body = compact({ ...rest, conditions: [], mentions: own, when: whenOfAll ? undefined : when }) as StepSyntax;
+  return compact<ForEachSyntax>({
+    ...{
+      name,
+      at,
+      damaged,
+      maxVisits,
+      next,
+      conditions,
+      onFail,
+      gate,
+      permits,
+      budget,
+      mentions,
+      body,
+      as,
+      concurrency,
+    },
+    kind: 'for_each',
+    items,
+    inputs: whenOfAll ? shared : shared.filter((input) => names(mentions, input.name)),
+    when: whenOfAll,
+    maxItems: max_items,
+    allowFailures: allow_failures,
+  });
+}
+
+/** A step is kept whatever is wrong with it, if it has a name, so that routes to it still hold. */
+const step: Read<StepSyntax> = (node, label, reading) => {
+  if (node.kind !== 'mapping') return mismatch(reading, node, label, 'a step', 'Write {name: plan, agent: architect}.');
+  const [refusals, mentioned] = [reading.refusals, reading.mentions.length];
+  const fields = stepFields(node, 'A step', reading) as StepFields;
+  const own = reading.mentions.splice(mentioned);
+  const action = actionOf(onlyKey(reading, node, 'A step', KINDS), fields, node, reading);
+  const named = childOf(node, 'name');
+  if (named?.kind !== 'scalar' || named.value === null || named.text === '__proto__') return undefined;
+  const { human_gate: gate, for_each: each, next, when, returns, retry, permits, budget } = fields;
+  const inputs = [...(fields.inputs ?? []), ...(fields.invoke?.args ?? []), ...(fields.args ?? [])];
+  const parsed = compact({
+    ...{ name: named.text, next, when, returns, retry, permits, budget, inputs },
+    at: { ...positionsIn(node), step: node.at, name: named.at },
+    conditions: fields.conditions ?? [],
+    maxVisits: fields.max_visits ?? reading.maxVisits,
+    onFail: fields.on_fail,
+    gate: gate?.value,
+    timeoutMinutes: fields.timeout_minutes,
+    mentions: gate ? [...own, ...gate.mentions] : own,
+    damaged: reading.refusals > refusals,
+    ...action,
+  }) as StepSyntax;
+  if (each?.value.items) return aroundItems(parsed, each.value.items, fields, own);
+  return childOf(node, 'for_each') ? withoutItems(parsed) : parsed;
+};
+
+/** With no sound `for_each`, neither the step's value nor the item's name is known. */
+function withoutItems({ name, at, next, conditions, maxVisits }: StepSyntax): StepSyntax {
+  return compact({ kind: 'broken', name, at, next, conditions, maxVisits, inputs: [], mentions: [], damaged: true });
+}
+
+const branch: Read<StepSyntax> = refine(step, (parsed, _node, _label, reading) => {
+  const routes = ['next', 'conditions'].filter((key) => parsed.at[key] !== undefined);
+  for (const key of routes) {
+    const hint = 'Route from the "parallel" step, or make the branch a call to a workflow.';
+    refuse(reading, parsed.at[key] as number, `A branch cannot have "${key}".`, hint);
+  }
+  return routes.length > 0 ? compact({ ...parsed, next: undefined, conditions: [], damaged: true }) : parsed;
+});
+
+export const steps = someOf(step);

@@ -1,0 +1,83 @@
+import type { Reference, Template } from '../program/template.ts';
+import { mismatch, type Read, type Reading, refine, refuse } from './reader.ts';
+import { NAME, text } from './scalars.ts';
+import type { Mention } from './syntax.ts';
+import type { Scalar } from './tree.ts';
+
+const REFERENCE = String.raw`${NAME}(?:\.${NAME})*`;
+const WHOLE_REFERENCE = new RegExp(`^${REFERENCE}$`, 'u');
+const MARK = new RegExp(String.raw`\\\{\{|(\$?)\{\{\s*(${REFERENCE})\s*\}\}`, 'gu');
+
+function referenceOf([, dollar, path]: RegExpExecArray, inArgs: boolean): Reference | undefined {
+  if (path === undefined) return undefined;
+  if (!dollar) return path.split('.') as Reference;
+  return inArgs && path.startsWith('inputs.') ? ['input', ...path.split('.').slice(1)] : undefined;
+}
+
+/** Splits a scalar into text and references. Only in a call's `args` is `${{ inputs.X }}` a reference. */
+export function splitTemplate(node: Scalar, place: Mention['place'], reading: Reading, inArgs = false): Template {
+  if (!node.text.includes('{{')) return node.text === '' ? [] : [node.text];
+  // Escapes and folding shift the offsets, so the marks are found again in the source, where they come in order.
+  const written = reading.text.slice(node.at, node.end).matchAll(MARK);
+  const parts: Template = [];
+  let plain = '';
+  let from = 0;
+  for (const mark of node.text.matchAll(MARK)) {
+    const at = node.at + (written.next().value?.index ?? 0);
+    const reference = referenceOf(mark, inArgs);
+    plain += node.text.slice(from, mark.index);
+    from = mark.index + mark[0].length;
+    if (reference) {
+      parts.push(plain, reference);
+      reading.mentions.push({ reference, at, place });
+      plain = '';
+    } else plain += mark[0].replace('\\', '');
+  }
+  parts.push(plain + node.text.slice(from));
+  return parts.filter((part) => part !== '');
+}
+
+export function template(place: Mention['place'], read: Read<string> = text): Read<Template> {
+  return refine(read, (_, node, _label, reading) => splitTemplate(node as Scalar, place, reading));
+}
+
+/** A program's name, as written. A reference in it is noted, for the checker to refuse. */
+export function programName(read: Read<string>): Read<string> {
+  return refine(template('command', read), (_, node) => (node as Scalar).text);
+}
+
+export function isTemplated(target: string): boolean {
+  return target.includes('{{');
+}
+
+/** For text that nothing is put into, where a reference would be taken for a part of it. */
+export function fixed(read: Read<string>): Read<string> {
+  return refine(read, (value, node, label, reading) =>
+    isTemplated(value)
+      ? refuse(reading, node.at, `${label} cannot hold a reference.`, 'Write the value itself.')
+      : value,
+  );
+}
+
+export function reference(place: Mention['place'], hint: string): Read<Reference> {
+  return (node, label, reading) => {
+    const written = node.kind === 'scalar' && node.value !== null ? node.text : '';
+    if (!WHOLE_REFERENCE.test(written)) {
+      const advice = isTemplated(written) ? 'Write the reference without braces, as in input.NAME.' : hint;
+      return mismatch(reading, node, label, 'a reference', advice);
+    }
+    const parts = written.split('.') as Reference;
+    reading.mentions.push({ reference: parts, at: node.at, place });
+    return parts;
+  };
+}
+
+/** Takes the references that `read` comes across, so that they are not counted as the enclosing step's. */
+export function claiming<T>(read: Read<T>): Read<{ value: T; mentions: Mention[] }> {
+  return (node, label, reading) => {
+    const before = reading.mentions.length;
+    const value = read(node, label, reading);
+    const mentions = reading.mentions.splice(before);
+    return value === undefined ? undefined : { value, mentions };
+  };
+}
