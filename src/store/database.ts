@@ -38,6 +38,8 @@ export interface Db {
   read<T>(work: () => T): T;
   /** One synced commit. If `work` throws, nothing has changed. */
   write<T>(work: () => T): T;
+  /** Gives the room of deleted rows back to the disk. */
+  shrink(): void;
   close(): void;
 }
 
@@ -45,7 +47,7 @@ export interface Db {
 function switchToWal(connection: Database.Database): void {
   for (const deadline = Date.now() + BUSY_MS; ; pause()) {
     try {
-      connection.exec('PRAGMA journal_mode = WAL');
+      connection.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
       return;
     } catch (error) {
       if (!isBusy(error) || Date.now() > deadline) throw error;
@@ -89,6 +91,7 @@ export function openDatabase(home: string): Db {
     run: (sql, ...values) => prepared(sql).run(...values),
     read: <T>(work: () => T) => transaction.deferred(work) as T,
     write: <T>(work: () => T) => transaction.immediate(work) as T,
+    shrink: () => void connection.exec('PRAGMA incremental_vacuum'),
     close: () => void connection.close(),
   };
 }

@@ -1,5 +1,5 @@
 /** A string, array or object whose JSON is this long is stored apart. */
-export const LARGE = 1024;
+const LARGE = 1024;
 
 /** JSON text never has a raw control character, so no value can pass for a reference. */
 const MARK = '\u0001';

@@ -69,4 +69,5 @@ export function deleteRun(db: Db, run: string): void {
   db.run('DELETE FROM snapshots WHERE number = ?', number);
   for (const table of ['letters', 'flights', 'cache', 'runs']) db.run(`DELETE FROM ${table} WHERE run = ?`, run);
   dropBlobs(db, run);
+  db.shrink();
 }
