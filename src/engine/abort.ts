@@ -1,3 +1,5 @@
+import { HeddleError } from '../program/errors.ts';
+
 const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Gives the way to stop listening. A signal's own list is searched on every change, which a wide fan-out would feel. */
@@ -21,6 +23,11 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Prom
     const stop = onAbort(signal, () => reject(signal.reason));
     void promise.then(resolve, reject).then(stop);
   });
+}
+
+/** The signal's reason, or the error of stopped work that has it as its cause and adds what it knows. */
+export function reasonOf(signal: AbortSignal, thrown: unknown): unknown {
+  return thrown instanceof HeddleError && thrown.cause === signal.reason ? thrown : signal.reason;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -3,6 +3,7 @@ import type { EffectState } from '../journal/state.ts';
 import type { Usage } from '../program/budget.ts';
 import { sha256 } from '../program/digest.ts';
 import { HeddleError } from '../program/errors.ts';
+import { reasonOf } from './abort.ts';
 import { hold } from './holds.ts';
 import type { Effect } from './ports.ts';
 import { emit, type Visit } from './run.ts';
@@ -54,7 +55,7 @@ export async function performed<T>(
     emit(visit, { type: 'effect.finished', address, key, kind, value, usage });
     return value;
   } catch (thrown) {
-    const error = run.failureOf(signal.aborted ? signal.reason : thrown);
+    const error = run.failureOf(signal.aborted ? reasonOf(signal, thrown) : thrown);
     emit(visit, { type: 'effect.finished', address, key, kind, error, usage: began ? reserved : undefined });
     throw HeddleError.from(error);
   } finally {

@@ -2,6 +2,7 @@ import type { ToolCall } from '../journal/events.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
 import { mayUseTool } from '../program/grants.ts';
 import type { Json, JsonObject } from '../schema/json.ts';
+import { reasonOf } from './abort.ts';
 import { effect, idempotencyKey, recall } from './effects.ts';
 import type { Tool, ToolContext } from './ports.ts';
 import type { Visit } from './run.ts';
@@ -12,7 +13,7 @@ export async function asToolCall(visit: Visit, tool: string, args: Json, body: (
   try {
     return { tool, args, ok: true, output: await body() };
   } catch (error) {
-    visit.signal.throwIfAborted();
+    if (visit.signal.aborted) throw reasonOf(visit.signal, error);
     const { code, message, details } =
       error instanceof HeddleError
         ? error.failure

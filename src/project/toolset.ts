@@ -14,14 +14,15 @@ export interface Toolset {
 }
 
 function builtinTool(signature: Tool['signature']): Tool {
-  return {
+  const tool: Tool = {
     signature,
     async run(args, context) {
       const { builtinTools } = await import('../tools/builtin.ts');
-      const tool = builtinTools().find((each) => each.signature.name === signature.name) as Tool;
-      return tool.run(args, context);
+      const loaded = builtinTools().find((each) => each.signature.name === signature.name) as Tool;
+      return Object.assign(tool, loaded).run(args, context);
     },
   };
+  return tool;
 }
 
 export function openToolset({ tools: functions, env }: Context, workspace: Workspace): Toolset {

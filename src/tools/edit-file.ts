@@ -41,7 +41,8 @@ function replaceAt(text: string, starts: number[], length: number, replacement: 
 function edit(text: string, args: Args, mask: (text: string) => string): { text: string; message: string } {
   const { path, replace_all: all } = args;
   const [plain, old, replacement] = [withLf(text), withLf(args.old_string), withLf(args.new_string)];
-  if (old === replacement) throw new HeddleError('RUN-001', 'old_string and new_string are the same, so nothing changed.');
+  if (old === replacement)
+    throw new HeddleError('RUN-001', 'old_string and new_string are the same, so nothing changed.');
   const starts = occurrences(plain, old, all ? old.length : 1);
   if (starts.length === 0) {
     const why = explainMismatch(mask(plain), old, replacement);
@@ -51,7 +52,10 @@ function edit(text: string, args: Args, mask: (text: string) => string): { text:
   const where = `${starts.length > 1 ? 'lines' : 'line'} ${first.join(', ')}${starts.length > first.length ? ', …' : ''}`;
   if (starts.length > 1 && !all) {
     const fix = 'Add lines around it until it is unique, or set replace_all.';
-    throw new HeddleError('RUN-001', `old_string occurs ${starts.length} times in ${path} (${where}), so nothing changed. ${fix}`);
+    throw new HeddleError(
+      'RUN-001',
+      `old_string occurs ${starts.length} times in ${path} (${where}), so nothing changed. ${fix}`,
+    );
   }
   const message = `Replaced ${counted(starts.length, 'occurrence')} in ${path}, at ${where}.`;
   return { text: replaceAt(text, starts, old.length, replacement), message };
@@ -66,7 +70,8 @@ export const editFile = {
       if (!isUtf8(bytes)) throw new HeddleError('RUN-001', `${args.path} is not UTF-8, and an edit would damage it.`);
       return { text: bytes.toString(), save: (text) => replaceFile(place, text, context.key) };
     };
-    const edited = (text: string): ReturnType<typeof edit> => edit(text, args, (plain) => context.workspace.mask(plain));
+    const edited = (text: string): ReturnType<typeof edit> =>
+      edit(text, args, (plain) => context.workspace.mask(plain));
 
     // The outcome is on disk first, so the repeat after a crash can tell that the edit was made.
     const plan = await context.remember('edit', () => {

@@ -74,7 +74,10 @@ async function read({ url, raw }: Args, { authority, workspace }: ToolContext, s
   const body = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]).decode(bytes);
   const text = workspace.mask(!raw && /^text\/html|xhtml/i.test(type) ? await plainText(body, response.url) : body);
   if (response.ok) return text;
-  throw new HeddleError('RUN-001', `${url} answered ${response.status} ${response.statusText}.\n${clip(text, 2000)}`.trim());
+  throw new HeddleError(
+    'RUN-001',
+    `${url} answered ${response.status} ${response.statusText}.\n${clip(text, 2000)}`.trim(),
+  );
 }
 
 /** Node's `fetch` says only "fetch failed", and keeps the reason in the cause. */

@@ -73,7 +73,8 @@ export function readTextBytes({ path, real }: Place): Buffer {
       throw new HeddleError('RUN-001', `${path} is larger than ${MAX_FILE_MB} MB. Take a part of it with a command.`);
     }
     const bytes = fs.readFileSync(real);
-    if (isBinary(bytes)) throw new HeddleError('RUN-001', `${path} is a binary file of ${bytes.length} bytes, not text.`);
+    if (isBinary(bytes))
+      throw new HeddleError('RUN-001', `${path} is a binary file of ${bytes.length} bytes, not text.`);
     return bytes;
   });
 }

@@ -39,7 +39,10 @@ function afterLines(text: string, lines: number): number {
 export function textFrom(text: string, { offset = 1, column = 1, limit }: Position & { limit?: number }): string {
   const rest = text.slice(afterLines(text, offset - 1));
   if (rest === '' && offset > 1) {
-    throw new HeddleError('RUN-001', `The offset ${offset} is past the end: ${counted(countLines(text), 'line')} in all.`);
+    throw new HeddleError(
+      'RUN-001',
+      `The offset ${offset} is past the end: ${counted(countLines(text), 'line')} in all.`,
+    );
   }
   return rest.slice(column - 1, limit === undefined ? undefined : afterLines(rest, limit));
 }
@@ -61,13 +64,13 @@ export function pageOfText(text: string, { offset = 1, column = 1 }: Position): 
 export function pageOfList<T>(
   items: T[],
   { offset = 1, size }: { offset?: number; size: number },
-  show: (item: T) => string,
+  show: (item: T, index: number) => string,
   rest: (count: number) => string,
 ): string {
   const shown: string[] = [];
   let characters = 0;
   for (const item of items.slice(0, size)) {
-    const text = show(item);
+    const text = show(item, shown.length);
     characters += text.length + 1;
     if (characters > PAGE_CHARACTERS && shown.length > 0) break;
     shown.push(text);

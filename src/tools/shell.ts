@@ -44,7 +44,10 @@ function argvOf(command: string, { permits }: Authority): string[] {
 }
 
 export const shell = {
-  async run({ command, timeout_minutes: timeoutMinutes = DEFAULT_MINUTES }: Args, context: ToolContext): Promise<string> {
+  async run(
+    { command, timeout_minutes: timeoutMinutes = DEFAULT_MINUTES }: Args,
+    context: ToolContext,
+  ): Promise<string> {
     const { workspace, readOnly, key, signal } = context;
     const authority = narrow(context.authority, { origin: 'model' });
     const argv = argvOf(command, authority);

@@ -17,7 +17,9 @@ const POSITION = {
   offset: count('The first line, from 1.'),
   column: count('The first character of that line, where a page ended inside it.'),
 };
-const GLOB = text('Keeps the paths that match, such as src/**/*.ts. Without a slash, as in *.ts, it matches file names.');
+const GLOB = text(
+  'Keeps the paths that match, such as src/**/*.ts. Without a slash, as in *.ts, it matches file names.',
+);
 
 export const BUILTIN_SIGNATURES: ToolSignature[] = [
   {

@@ -1,0 +1,106 @@
+import {
+  type CallToolResult,
+  Client,
+  type Tool as McpTool,
+  ProtocolError,
+  type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+} from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../engine/abort.ts';
+import type { Workspace } from '../../engine/ports.ts';
+import { HeddleError } from '../../program/errors.ts';
+import type { Settings } from '../../program/settings.ts';
+import { clip } from '../../program/template.ts';
+import { type JsonObject, own } from '../../schema/json.ts';
+import { networkFault } from '../fetch.ts';
+import { childLink } from './child-link.ts';
+import { httpLink } from './http-link.ts';
+import { IDENTITY } from './identity.ts';
+
+/** In seconds. */
+const PATIENCE = { start: 30, call: 600, nonsense: 5 };
+
+export interface Surroundings {
+  settings: Settings;
+  env: Record<string, string | undefined>;
+  workspace: Workspace;
+  patience?: Partial<typeof PATIENCE>;
+}
+
+/** Each failure names the server, and ends with what it last wrote to stderr. */
+export interface Connection {
+  list(): Promise<McpTool[]>;
+  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
+  isUsable(): boolean;
+  close(): Promise<void>;
+}
+
+function whatHappened(error: unknown): string {
+  if (error instanceof ProtocolError) return `answered with the error ${error.code}: ${error.message}`;
+  if (!(error instanceof SdkError)) return `failed: ${networkFault(error)}`;
+  if (error.code === SdkErrorCode.InvalidResult) return `sent an answer that is not valid MCP: ${error.message}`;
+  if (error.code !== SdkErrorCode.RequestTimeout) return `failed: ${error.message}`;
+  return `did not answer within ${(error.data as { timeout: number }).timeout / 1000} seconds`;
+}
+
+export async function openConnection(name: string, surroundings: Surroundings): Promise<Connection> {
+  const { settings, env, workspace } = surroundings;
+  const patience = { ...PATIENCE, ...surroundings.patience };
+  const server = own(settings.mcp_servers, name);
+  if (!server) throw new HeddleError('WIRE-006', `The config's "mcp_servers" has no server ${name}.`);
+  const missing = server.secrets.find((secret) => !env[secret]);
+  if (missing)
+    throw new HeddleError('RUN-003', `The MCP server ${name} needs the secret ${missing}. Set that variable.`);
+
+  const link = 'url' in server ? httpLink(server, env) : childLink(server, workspace, patience.nonsense);
+  const client = new Client(IDENTITY);
+  const connected = client.connect(link.transport, { timeout: patience.start * 1000 });
+  connected.catch(() => {});
+  let waiting = 0;
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => (closing ??= link.close());
+
+  function report(what: string): string {
+    const sentence = clip(workspace.mask(what), 1000).replace(/(?<![.!?])$/, '.');
+    const stderr = link.stderr().trim().slice(-2000);
+    return `The MCP server ${name} ${sentence}${stderr && `\nIts last stderr:\n${stderr}`}`;
+  }
+
+  async function ask<T>(request: (options: RequestOptions) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    waiting++;
+    try {
+      await (signal ? unlessAborted(connected, signal) : connected);
+      // A server reports progress only to a request that listens for it.
+      return await request({ signal, timeout: patience.call * 1000, resetTimeoutOnProgress: true, onprogress() {} });
+    } catch (error) {
+      const what = link.fault() ?? whatHappened(error);
+      // An error that the server chose to send says that it is well. After any other, the next call gets a new one.
+      const isWell = error instanceof ProtocolError && client.getServerCapabilities() !== undefined;
+      if (!isWell && waiting === 1) await close();
+      if (!signal?.aborted) throw new HeddleError('RUN-001', report(what));
+      const { reason } = signal;
+      if (!(reason instanceof HeddleError)) throw reason;
+      const message = `${reason.message} ${report('had not answered')}`;
+      throw Object.assign(HeddleError.from({ ...reason.failure, message }), { cause: reason });
+    } finally {
+      waiting--;
+    }
+  }
+
+  return {
+    list: () =>
+      ask(async () => {
+        if (!client.getServerCapabilities()?.tools) return [];
+        return (await client.listTools(undefined, { timeout: patience.start * 1000 })).tools;
+      }),
+    // Not `callTool`, which checks against the server's schemas of today: the engine checks against the pinned ones.
+    call: (tool, args, signal) =>
+      ask(
+        (options) => client.request({ method: 'tools/call', params: { name: tool, arguments: args } }, options),
+        signal,
+      ),
+    isUsable: () => !closing && link.fault() === undefined,
+    close,
+  };
+}

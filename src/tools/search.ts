@@ -1,0 +1,153 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { createContext, runInContext } from 'node:vm';
+import type { ToolContext } from '../engine/ports.ts';
+import { HeddleError, messageOf } from '../program/errors.ts';
+import { resolveInside } from '../workspace/paths.ts';
+import { isBinary, MAX_FILE_BYTES } from './files.ts';
+import { type Listing, listing } from './listing.ts';
+import { counted, pageOfList } from './pages.ts';
+
+interface Args {
+  pattern: string;
+  path?: string;
+  glob?: string;
+  literal?: boolean;
+  ignore_case?: boolean;
+  context?: number;
+  offset?: number;
+}
+
+type Match = { path: string; line: number; text: string; before: string[]; after: string[] };
+
+const MAX_MATCHES = 10_000;
+const PAGE_SIZE = 200;
+const LINE_CHARACTERS = 400;
+const BATCH = { files: 500, bytes: 4 * 2 ** 20, seconds: 3 };
+
+function expressionOf({ pattern, literal, ignore_case }: Args): RegExp {
+  const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern.replace(/^\(\?i\)/, '');
+  const anyCase = ignore_case || (!literal && source !== pattern);
+  try {
+    // Unicode mode refuses needless escapes, which callers write often, so it is only for the patterns that need it.
+    return new RegExp(source, `m${anyCase ? 'i' : ''}${/\\[pPu]\{/.test(source) ? 'u' : ''}`);
+  } catch (error) {
+    throw new HeddleError('RUN-001', `${messageOf(error)}. To find the text as it is, set literal.`);
+  }
+}
+
+/** A long line is cut to the part around its match. */
+function excerpt(line: string, at = 0): string {
+  if (line.length <= LINE_CHARACTERS) return line;
+  const start = Math.max(0, at - LINE_CHARACTERS / 4);
+  const part = line.slice(start, start + LINE_CHARACTERS).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+  return `${start > 0 ? '…' : ''}${part}${start + LINE_CHARACTERS < line.length ? '…' : ''}`;
+}
+
+function matchesIn(path: string, text: string, expression: RegExp, around: number, most: number): Match[] {
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === '') lines.pop();
+  const near = (from: number, to: number): string[] => lines.slice(Math.max(0, from), to).map((line) => excerpt(line));
+  const matches: Match[] = [];
+  for (const [index, line] of lines.entries()) {
+    const at = line.search(expression);
+    if (at < 0) continue;
+    const [before, after] = [near(index - around, index), near(index + 1, index + 1 + around)];
+    if (matches.push({ path, line: index + 1, text: excerpt(line, at), before, after }) >= most) break;
+  }
+  return matches;
+}
+
+/** Git may still list a file under a folder that has since become a link, so the real path has the last word. */
+function isReadable({ root, authority }: Listing, path: string): boolean {
+  try {
+    return Boolean(resolveInside(root, path, authority, 'read'));
+  } catch {
+    return false;
+  }
+}
+
+function* batchesOf({ root, files }: Listing): Generator<{ path: string; text: string }[]> {
+  const decoder = new TextDecoder();
+  let batch = [];
+  let size = 0;
+  for (const { path, stats } of files) {
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) continue;
+    try {
+      const bytes = readFileSync(join(root, path));
+      if (!isBinary(bytes)) batch.push({ path, text: decoder.decode(bytes) });
+    } catch {
+      // It has gone since it was listed, or its file mode hides it.
+    }
+    size += stats.size;
+    if (size < BATCH.bytes && batch.length < BATCH.files) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  yield batch;
+}
+
+let timer: { work?: () => void } | undefined;
+
+/** A pattern can backtrack for ever, and only a script's timeout can stop it on this thread. */
+function inTime(work: () => void): void {
+  timer ??= createContext({});
+  timer.work = work;
+  try {
+    runInContext('work()', timer, { timeout: BATCH.seconds * 1000 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new HeddleError('RUN-001', 'The pattern takes too long. Simplify its repeats, or narrow the path or glob.');
+  } finally {
+    timer.work = undefined;
+  }
+}
+
+/** In the manner of grep. Lines that two matches share are shown once. */
+function linesOf(
+  { path, line, text, before, after }: Match,
+  previous: Match | undefined,
+  next: Match | undefined,
+): string {
+  const shownUpTo = previous?.path === path ? previous.line + previous.after.length : 0;
+  const beside = (first: number) => (each: string, index: number) => ({ number: first + index, each });
+  const above = before.map(beside(line - before.length)).filter(({ number }) => number > shownUpTo);
+  const below = after.map(beside(line + 1)).filter(({ number }) => next?.path !== path || number < next.line);
+  const show = ({ number, each }: { number: number; each: string }): string => `${path}-${number}-${each}`;
+  return [...above.map(show), `${path}:${line}:${text}`, ...below.map(show)].join('\n');
+}
+
+export const search = {
+  async run(args: Args, context: ToolContext): Promise<Match[]> {
+    const { context: around = 0, offset = 1 } = args;
+    const expression = expressionOf(args);
+    // One try on the whole text rules most files out, unless the pattern could reach across lines and mean another thing.
+    const mayMatch = /\(\?<?!|\[\^|\\[sSWD]/.test(expression.source)
+      ? () => true
+      : (text: string) => expression.test(text);
+    const listed = await listing(args, context);
+    const most = offset - 1 + MAX_MATCHES;
+    const matches: Match[] = [];
+    for (const batch of batchesOf(listed)) {
+      inTime(() => {
+        for (const { path, text } of batch) {
+          if (matches.length >= most || !mayMatch(text)) continue;
+          const masked = context.workspace.mask(text);
+          const found = matchesIn(listed.shown(path), masked, expression, around, most - matches.length);
+          if (found.length > 0 && isReadable(listed, path)) for (const match of found) matches.push(match);
+        }
+      });
+      if (matches.length >= most) break;
+      await breathe();
+      context.signal.throwIfAborted();
+    }
+    return matches.slice(offset - 1);
+  },
+  present(matches: Match[], { offset }: Args): string {
+    const show = (match: Match, index: number): string => linesOf(match, matches[index - 1], matches[index + 1]);
+    const rest = (left: number): string =>
+      `${matches.length === MAX_MATCHES ? 'At least ' : ''}${counted(left, 'more match', 'more matches')}`;
+    return pageOfList(matches, { offset, size: PAGE_SIZE }, show, rest) || '[No matches.]';
+  },
+};
