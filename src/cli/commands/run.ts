@@ -1,0 +1,38 @@
+import type { Input } from '../../program/program.ts';
+import { parseBudget } from '../amounts.ts';
+import { insist, parse } from '../arguments.ts';
+import { flagsOf, RUN } from '../commands.ts';
+import { inputsFrom, runFlags } from '../inputs.ts';
+import { flag, type Invocation, isOn, word } from '../invocation.ts';
+import { present } from '../output.ts';
+import { shellWord } from '../text.ts';
+import { workflowHelp } from '../views/parameters.ts';
+
+export async function run(invocation: Invocation): Promise<number | void> {
+  const project = await invocation.project();
+  const workflow = word(invocation, 0);
+  const name = `${invocation.name} ${shellWord(workflow)}`;
+  if (isOn(invocation, 'help')) {
+    const parameters = await project.parameters(workflow);
+    return present(invocation, parameters, () => workflowHelp(name, parameters));
+  }
+  // The file is read for its flags only if the line has some that are not Heddle's own.
+  const hasInputFlags = parse(invocation.argv, flagsOf(RUN)).unknown.length > 0;
+  const inputs: Input[] = hasInputFlags ? (await project.parameters(workflow)).parameters : [];
+  const known = runFlags(inputs);
+  const line = parse(invocation.argv, known);
+  insist({ ...line, words: line.words.slice(1) }, known, name, '[TASK]');
+  const options = {
+    task: line.words[1],
+    inputs: inputsFrom(line.flags, inputs),
+    step: flag(line, 'step'),
+    reuse: flag(line, 'reuse'),
+    answers: flag(line, 'answers'),
+    model: flag(line, 'model'),
+    context: flag(line, 'context'),
+    budget: parseBudget(line.flags.get('budget')),
+    worktree: isOn(line, 'worktree'),
+  };
+  const { drive } = await import('../drive.ts');
+  return drive(invocation, (watching) => project.run(workflow, { ...options, ...watching }));
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs';
+import { messageOf } from '../program/errors.ts';
+import type { Input } from '../program/program.ts';
+import { isObject, type Json, type JsonObject } from '../schema/json.ts';
+import { parseAs } from '../schema/parse.ts';
+import { describeType, itemsOf, typesOf } from '../schema/shape.ts';
+import { flagsOf, RUN } from './commands.ts';
+import { type Flag, type Flags, type Invocation, misuse } from './invocation.ts';
+
+function isOnly(type: string, { schema }: Input): boolean {
+  const types = [...(typesOf(schema) ?? [])].filter((each) => each !== 'null');
+  return types.length === 1 && types[0] === type;
+}
+
+function repeats(input: Input): boolean {
+  return input.kind !== 'exec' && isOnly('array', input);
+}
+
+/** An input that is named like one of Heddle's own flags has none, and comes through `--args`. */
+export function hasFlag({ name }: Input): boolean {
+  return !Object.hasOwn(flagsOf(RUN), name) && /^[^\s=-][^\s=]*$/.test(name);
+}
+
+export function typeName(input: Input): string {
+  if (input.kind === 'exec') return 'JSON argv';
+  return describeType(repeats(input) ? (itemsOf(input.schema) ?? {}) : input.schema);
+}
+
+export function flagFor(input: Input): Flag {
+  const value = isOnly('boolean', input) ? undefined : `<${typeName(input)}>`;
+  return { value, help: input.description ?? '', repeats: repeats(input) };
+}
+
+/** `run_test` also answers to `--run-test`, where that name is free. */
+function spellings({ name }: Input, inputs: Input[]): string[] {
+  const dashed = name.replace(/(?<=.)_/g, '-');
+  return inputs.some((other) => other.name === dashed) ? [name] : [name, dashed];
+}
+
+export function runFlags(inputs: Input[]): Flags {
+  const entries = inputs.filter(hasFlag).flatMap((input) => spellings(input, inputs).map((as) => [as, flagFor(input)]));
+  return { ...Object.fromEntries(entries), ...flagsOf(RUN) };
+}
+
+function valueOf(input: Input, texts: string[]): Json {
+  if (repeats(input)) return texts.map((text) => parseAs(text, itemsOf(input.schema) ?? {}));
+  const value = parseAs(texts.at(-1) ?? '', input.schema);
+  if (input.kind !== 'exec' || Array.isArray(value)) return value;
+  throw misuse(`--${input.name} takes a command as a JSON list, such as --${input.name} '["npm", "test"]'.`);
+}
+
+function readArgs(given: string): JsonObject {
+  const file = given.startsWith('@') ? given.slice(1) : undefined;
+  let value: unknown;
+  try {
+    value = JSON.parse(file === undefined ? given : new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    const problem = error instanceof SyntaxError ? 'is not JSON' : 'cannot be read';
+    throw misuse(`--args ${file === undefined ? '' : `${given} `}${problem}: ${messageOf(error)}`);
+  }
+  if (isObject(value)) return value;
+  throw misuse(`--args takes an object of inputs, such as '{"depth": 2}'.`);
+}
+
+/** The values are parsed by type here, and validated when the run is planned. */
+export function inputsFrom(flags: Invocation['flags'], inputs: Input[]): JsonObject {
+  const [args] = flags.get('args') ?? [];
+  const flagged = inputs.filter(hasFlag).flatMap((input): [string, Json][] => {
+    const texts = spellings(input, inputs).flatMap((as) => flags.get(as) ?? []);
+    return texts.length > 0 ? [[input.name, valueOf(input, texts)]] : [];
+  });
+  return { ...(args === undefined ? {} : readArgs(args)), ...Object.fromEntries(flagged) };
+}

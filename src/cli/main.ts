@@ -1,0 +1,82 @@
+import { suggest } from '../language/diagnostics.ts';
+import type { Project } from '../project/api.ts';
+import { own } from '../schema/json.ts';
+import { insist, parse } from './arguments.ts';
+import { COMMANDS, flagsOf, RUN } from './commands.ts';
+import { complain, troubleOf } from './failure.ts';
+import { commandHelp, overview } from './help.ts';
+import { EXIT, type Invocation, isOn, misuse } from './invocation.ts';
+import { present, print, tell } from './output.ts';
+
+/** What the completion scripts call, with the words typed so far. */
+const COMPLETE = '__complete';
+
+function guardProcess(): void {
+  // A reader that has gone, as `head` does, is no failure, and a run goes on without one.
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE' || error.code === 'EIO') return;
+    complain({ json: false }, troubleOf(error));
+    process.once('exit', () => (process.exitCode ||= EXIT.failed));
+  });
+  process.on('uncaughtException', (error) => {
+    complain({ json: false }, troubleOf(error));
+    tell(['A run that was under way can be resumed. See: heddle runs']);
+    process.exit(EXIT.failed);
+  });
+}
+
+function showHelp(invocation: Invocation, lines: string[]): void {
+  present(invocation, { help: lines.join('\n') }, () => lines);
+}
+
+async function dispatch(argv: string[], program: string, invocation: Invocation): Promise<number | void> {
+  const [first] = argv;
+  if (first === COMPLETE) {
+    const { candidates } = await import('./completion.ts');
+    return print(await candidates([...(program === 'wf' ? ['run'] : []), ...argv.slice(1)], invocation));
+  }
+  if (first === '--version' || first === '-v') {
+    const { version } = await import('./version.ts');
+    return present(invocation, { version }, () => [version]);
+  }
+  const at = argv.findIndex((text) => !['--json', '--help', '-h', 'help'].includes(text));
+  const name = program === 'wf' ? 'run' : argv[at];
+  if (name === undefined) return showHelp(invocation, overview());
+  const command = own(COMMANDS, name);
+  if (!command) {
+    const guess = suggest(name, Object.keys(COMMANDS), 'A workflow runs with: heddle run NAME. See: heddle --help');
+    throw misuse(`There is no command "${name}". ${guess}`);
+  }
+  if (program !== 'wf') {
+    invocation.name = `heddle ${name}`;
+    invocation.argv = [...argv.slice(0, at).map((text) => (text === 'help' ? '--help' : text)), ...argv.slice(at + 1)];
+  }
+  const known = flagsOf(command);
+  const parsed = parse(invocation.argv, known);
+  Object.assign(invocation, { words: parsed.words, flags: parsed.flags, json: isOn(parsed, 'json') });
+  const [target] = parsed.words;
+  // A workflow adds flags of its own, so `run` judges the line and makes the help itself.
+  if (command === RUN && target !== undefined) return (await command.load())(invocation);
+  if (isOn(parsed, 'help')) return showHelp(invocation, commandHelp(invocation.name, command));
+  const listing = program === 'wf' && argv.every((text) => text === '--json');
+  if (listing) return (await import('./commands/catalog.ts')).list(invocation);
+  insist(parsed, known, invocation.name, command.usage);
+  return (await command.load())(invocation);
+}
+
+/** Never throws: a failure is one message, and `process.exitCode`. */
+export async function main(argv: string[], program: 'heddle' | 'wf'): Promise<void> {
+  guardProcess();
+  let opened: Project | undefined;
+  const project = async (): Promise<Project> => (opened ??= (await import('../project/project.ts')).openProject({}));
+  const invocation = { name: program, argv, words: [], flags: new Map(), json: argv.includes('--json'), project };
+  try {
+    process.exitCode = (await dispatch(argv, program, invocation)) ?? EXIT.ok;
+  } catch (error) {
+    complain(invocation, troubleOf(error));
+    process.exitCode = EXIT.refused;
+  } finally {
+    opened?.close();
+  }
+}

@@ -1,0 +1,86 @@
+import type { RunDetail } from '../../journal/views.ts';
+import type { Progress } from '../drive.ts';
+import { forStream } from '../output.ts';
+import { dim } from '../style.ts';
+import { columns, count, dotted, duration } from '../text.ts';
+import { openingLines } from '../views/events.ts';
+import { spending } from '../views/status.ts';
+import { indented, inTreeOrder, type Row, rowLines } from '../views/tree.ts';
+import { clear, elapsed, hear, openBoard, record } from './board.ts';
+
+const FRAME_MS = 80;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+/** The most rows that one finished step leaves on screen. */
+const KEPT_ROWS = 40;
+
+const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
+/** A line that wrapped would spoil the count of lines to erase. */
+const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
+
+/** Where there is no room for all, the rows that need attention stay, and then the newest. */
+export function fitting(rows: Row[], room: number): Row[] {
+  if (rows.length <= room) return rows;
+  const isNotable = (row: Row): boolean => !/succeeded|skipped/.test(row.status) || row.warnings.length > 0;
+  const kept = new Set([...rows.slice(0, 1), ...rows.filter(isNotable), ...rows.toReversed()].slice(0, room));
+  return rows.filter((row) => kept.has(row));
+}
+
+/** Draws the open steps below the finished ones, which scroll away. `past` is a run that is being taken up again. */
+export function liveProgress(past?: RunDetail): Progress {
+  const { stderr } = process;
+  const board = openBoard(past);
+  const opened = Date.now();
+  let finished: string[] = [];
+  let nameWidth = 14;
+  let drawn = 0;
+  let timer: NodeJS.Timeout | undefined;
+
+  function treeLines(rows: Row[], room: number, spinner?: string): string[] {
+    const shown = fitting(rows, room);
+    nameWidth = Math.min(32, Math.max(nameWidth, ...shown.map(({ address }) => indented(address).length)));
+    const lines = shown.flatMap((row) => rowLines(row, { nameWidth, width: columns(stderr), spinner }));
+    return shown.length < rows.length
+      ? [...lines, dim(`    … and ${count(rows.length - shown.length, 'more step')}`)]
+      : lines;
+  }
+
+  function draw(live: string[]): void {
+    const erase = `\r${drawn > 0 ? `\x1b[${drawn}A` : ''}\x1b[J`;
+    const text = (lines: string[]): string => forStream(stderr, lines.map((line) => `${line}\n`).join(''));
+    stderr.write(`${erase}${text(finished)}${NO_WRAP}${text(live)}${WRAP}`);
+    finished = [];
+    drawn = live.length;
+  }
+
+  function frame(): void {
+    const now = Date.now();
+    const room = Math.max(1, (stderr.rows || 24) - 5);
+    const rows = inTreeOrder(Array.from(board.rows.values(), (row) => ({ ...row, duration_ms: elapsed(row, now) })));
+    const tree = treeLines(rows, room, SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length]);
+    const total = dotted([duration((past?.duration_ms ?? 0) + now - opened), spending(board.usage), 'Ctrl-C to stop']);
+    draw([...tree.flatMap((line) => line.split('\n', 1)).slice(0, room + 1), '', dim(`  ${total}`)]);
+  }
+
+  const showCursor = (): void => void stderr.write(SHOW_CURSOR);
+  return {
+    onText: (text, address) => hear(board, text, address),
+    onEvent(event) {
+      if (!timer) {
+        timer = setInterval(frame, FRAME_MS);
+        stderr.write(HIDE_CURSOR);
+        process.once('exit', showCursor);
+      }
+      if (event.type === 'run.started') finished.push(...openingLines(event.start), '');
+      record(board, event);
+      if (event.type === 'step.routed' && event.frame === '') finished.push(...treeLines(clear(board), KEPT_ROWS));
+    },
+    close() {
+      if (!timer) return;
+      clearInterval(timer);
+      finished.push(...treeLines(clear(board), KEPT_ROWS));
+      draw([]);
+      process.off('exit', showCursor);
+      showCursor();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import type { HoldView } from '../../journal/views.ts';
+import { describeType } from '../../schema/shape.ts';
+import { bold, cyan, dim } from '../style.ts';
+import { shellWord } from '../text.ts';
+import { DIFF_LINES, diffLines, reportLines } from './report.ts';
+import { mark } from './status.ts';
+
+function facts({ schema, approvers }: HoldView): string[] {
+  return [
+    ...(schema ? [dim(`  The answer's type: ${describeType(schema)}`)] : []),
+    ...(approvers ? [dim(`  Who may decide: ${approvers.join(', ')}`)] : []),
+  ];
+}
+
+/** All that a person is deciding on. */
+export function holdLines(hold: HoldView, diffLimit = DIFF_LINES): string[] {
+  const { address, reason, message, report, diff } = hold;
+  return [
+    `${mark('held')} ${bold(address || 'The run')} ${dim(reason)}`,
+    ...message.split('\n').map((line) => `  ${line}`),
+    ...facts(hold),
+    ...(report?.trim() ? ['', ...reportLines(report)] : []),
+    ...(diff ? ['', ...diffLines(diff, diffLimit)] : []),
+  ];
+}
+
+function releases(run: string, { kind, address }: HoldView): string[] {
+  const at = `--at ${shellWord(address)}`;
+  switch (kind) {
+    case 'human_gate':
+    case 'merge':
+      return [`approve ${run} ${at}`, `reject ${run} ${at} [--feedback TEXT]`];
+    case 'ask':
+      return [`answer ${run} VALUE ${at}`];
+    case 'budget':
+      return [`resume ${run} --budget TOTAL`];
+    case 'needs_input':
+      return [`resume ${run} --feedback TEXT`];
+    default:
+      return [`resume ${run}`];
+  }
+}
+
+export function commandLines(commands: string[]): string[] {
+  return [...new Set(commands)].map((command) => `  ${cyan(`heddle ${command}`)}`);
+}
+
+export function releaseLines(run: string, holds: HoldView[]): string[] {
+  return commandLines(holds.flatMap((hold) => releases(run, hold)));
+}
