@@ -13,6 +13,7 @@ import {
 } from './cases.ts';
 import { contains, isEmpty, otherProperties, rangeOf } from './extent.ts';
 import { below } from './pointer.ts';
+import type { Place } from './refs.ts';
 import { validate } from './validate.ts';
 import { allOf, doubted, type Fit, mismatch, UNKNOWN, YES } from './verdict.ts';
 
@@ -54,7 +55,7 @@ function* objectFits(from: Case, to: Case, path: string, compare: Compare): Gene
     yield doubted(others(node.additionalProperties ?? true), isShapeless || patternsOf(node).length > 0);
     for (const [, inner] of patternsOf(node)) yield doubted(others(inner), true);
     if (node.propertyNames === undefined) continue;
-    const keys = isEmpty(otherProperties(from)) ? { enum: [...named] } : { type: 'string' };
+    const keys: Place['node'] = isEmpty(otherProperties(from)) ? { enum: [...named] } : { type: 'string' };
     const known = from.parts.map((part) => ({ node: part.node.propertyNames ?? true, root: part.root }));
     yield doubted(compare([{ node: keys, root: keys }, ...known], [{ node: node.propertyNames, root }], path), true);
   }

@@ -1,0 +1,31 @@
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import type { Connect } from './protocol.ts';
+
+type Body = Record<string, unknown>;
+
+/** OpenRouter passes Anthropic's cache marks on, but takes them only on a part of a message. */
+function withCacheMarks(body: Body): Body {
+  const messages = (body.messages as Body[]).map((message, index, all) => {
+    const { role, content: text } = message;
+    if (typeof text !== 'string' || (role !== 'system' && index < all.length - 1)) return message;
+    return { ...message, content: [{ type: 'text', text, cache_control: { type: 'ephemeral' } }] };
+  });
+  return { ...body, messages };
+}
+
+export const connect: Connect = ({ id, url, vendor }, key) => {
+  const isRouted = vendor === 'openrouter';
+  const provider = createOpenAICompatible({
+    // The library files a call's signature under this name, and looks for it under `google` when it sends it back.
+    name: 'google',
+    baseURL: url,
+    apiKey: key,
+    includeUsage: true,
+    transformRequestBody: isRouted && id.startsWith('anthropic/') ? withCacheMarks : undefined,
+  });
+  return {
+    model: provider(id),
+    maxOutputTokens: isRouted && /^(anthropic|openai|google)\//.test(id) ? 32_000 : undefined,
+    options: ({ reasoning }) => ({ providerOptions: { openaiCompatible: { reasoningEffort: reasoning } } }),
+  };
+};

@@ -1,0 +1,23 @@
+import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { ModelRequest } from '../model.ts';
+import type { Endpoint } from './endpoints.ts';
+
+/** What sets one wire protocol apart from the others. */
+export interface Protocol {
+  model: LanguageModelV3;
+  /** The model's own limit, where its name tells. */
+  maxOutputTokens?: number;
+  /** Put on each message that ends a prefix which is worth caching. */
+  cacheMark?: SharedV3ProviderOptions;
+  /** Set where the provider would otherwise make every optional argument of a tool required. */
+  strictTools?: false;
+  options(request: ModelRequest): Pick<LanguageModelV3CallOptions, 'providerOptions' | 'maxOutputTokens'>;
+}
+
+export type Connect = (endpoint: Endpoint, key: string | undefined) => Protocol;
+
+/** Given no key, the libraries would send one from the process's environment, to whatever server it is. */
+export const NO_KEY = 'none';
+
+/** For the models that take their reasoning as a number of tokens. */
+export const REASONING_TOKENS = { none: 0, low: 2048, medium: 8192, high: 16_384 };
