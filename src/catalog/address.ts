@@ -32,6 +32,10 @@ function checked(address: Address, written: string): Address {
   return address;
 }
 
+export function isRemote(target: WorkflowTarget): boolean {
+  return typeof target !== 'string' || target.startsWith('registry:');
+}
+
 /** The revision that a remote target names, and the workflow in it. `registry` is the config's template. */
 export function addressOf(target: WorkflowTarget, registry: string): { address: Address; name: string } {
   if (typeof target !== 'string') {

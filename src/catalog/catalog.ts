@@ -1,18 +1,19 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sources.ts';
+import { parseConfig } from '../language/config.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
-import { DEFAULT_LIMITS, type Settings } from '../program/settings.ts';
+import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
 import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
-import { addressOf, addressOfKey } from './address.ts';
+import { addressOf, addressOfKey, isRemote } from './address.ts';
 import { type Lockfile, readLockfile } from './lockfile.ts';
-import { type Env, WORKFLOWS_FOLDER } from './places.ts';
+import { CONFIG_FILE, type Env, WORKFLOWS_FOLDER } from './places.ts';
 import { Prompts } from './prompts.ts';
 import { Remotes } from './remotes.ts';
 import { secretNamesIn } from './secrets.ts';
-import { readSettings } from './settings.ts';
-import { diskShelf, orMissing } from './shelf.ts';
+import { bytesToRead, diskShelf, orMissing, readText, type Shelf } from './shelf.ts';
 import { isPath, Workflows } from './workflows.ts';
 
 const BUILTIN_FOLDER = fileURLToPath(new URL('../../builtin/', import.meta.url));
@@ -44,6 +45,12 @@ export interface Catalog extends Sources {
   prepare(): Promise<void>;
 }
 
+/** A config that cannot be used is refused, and never replaced by the defaults: it may hold the project's ceilings. */
+export function readSettings(root: string): Settings {
+  const text = readText(join(root, CONFIG_FILE), bytesToRead(DEFAULT_LIMITS.max_file_mb), CONFIG_FILE);
+  return text === undefined ? DEFAULT_SETTINGS : parseConfig({ file: CONFIG_FILE, text });
+}
+
 /** For `lock`, which checks against a lockfile that is not written yet. */
 export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes: Remotes): Catalog {
   const { root, cwd, settings = readSettings(root) } = options;
@@ -52,10 +59,10 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
   const builtin = diskShelf(BUILTIN_FOLDER, 'builtin:', DEFAULT_LIMITS.max_file_mb);
   const workflows = new Workflows({ project, builtin });
   const prompts = new Prompts({ project, builtin }, maxFileMb);
-  const shelfOf = (from: SourceFile) => workflows.workspaceOf(workflows.spotOf(from));
+  const shelfOf = (from: SourceFile): Shelf => workflows.workspaceOf(workflows.spotOf(from));
 
   function workflow(target: WorkflowTarget, from?: SourceFile): SourceFile {
-    if (typeof target !== 'string' || target.startsWith('registry:')) {
+    if (typeof target !== 'string' || isRemote(target)) {
       const { address, name } = addressOf(target, settings.registry);
       return workflows.remote(remotes.shelf(address), name, address.key);
     }

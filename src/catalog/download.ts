@@ -18,7 +18,8 @@ const LARGEST_MB = 64;
 const DEFINITION = /^100\d{3} blob (\w+) +(\d+)\t(.+\.(?:ya?ml|md))$/s;
 
 /** Git sets these for its hooks, and they would point a command at the user's own repository. */
-const REPOSITORY_VARIABLE = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)$/;
+const REPOSITORY_VARIABLE =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+)$/;
 
 type Git = (args: string[], stdin?: string) => Promise<Buffer>;
 

@@ -24,7 +24,7 @@ function layouts(kind: Kind, stem: string): string[] {
 
 /** For a file that does not describe itself. */
 function firstLine(body: string): string {
-  return (/[^\s#].*/.exec(body)?.[0] ?? '').slice(0, SUMMARY_CHARACTERS).toWellFormed();
+  return (/[^\s#].*/.exec(body)?.[0] ?? '').slice(0, SUMMARY_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
 }
 
 /** Roles and skills: Markdown files, with optional front matter. */
@@ -46,7 +46,7 @@ export class Prompts {
       if (Buffer.byteLength(text) > this.maxFileMb * 1024 * 1024) {
         throw new NotFound(`${path} is over ${this.maxFileMb} MB.`, 'Shorten it, or raise "limits.max_file_mb".');
       }
-      const { data, body } = splitFrontMatter(text.replaceAll('\r\n', '\n'));
+      const { data, body } = splitFrontMatter(text);
       const description = typeof data.description === 'string' ? data.description.trim() : firstLine(body);
       return { id, name, description, body: body.trim() };
     });

@@ -14,6 +14,6 @@ export function secretNamesIn(files: SourceFile[], settings: Settings): string[]
   const servers = [...Object.values(settings.mcp_servers), ...Object.values(settings.acp_agents)];
   const steps = files
     .filter(({ text }) => text.includes('secrets'))
-    .flatMap((file) => parseWorkflow(file, settings.limits).workflow?.steps ?? []);
+    .flatMap((file) => parseWorkflow(file, settings.limits).syntax?.steps ?? []);
   return [...new Set([...servers.flatMap(({ secrets }) => secrets), ...steps.flatMap(secretsOf)])].sort();
 }

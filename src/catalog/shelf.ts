@@ -1,9 +1,9 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import type { Missing } from '../check/sources.ts';
 import { type Authority, type Origin, USER_AUTHORITY } from '../program/authority.ts';
-import { messageOf } from '../program/errors.ts';
-import { resolveInside } from '../workspace/paths.ts';
+import { HeddleError, messageOf } from '../program/errors.ts';
+import { pathFrom, resolveInside } from '../workspace/paths.ts';
 
 /** A tree of definitions: the project, the built-ins, a remote repository or what a run wrote. Paths use `/`. */
 export interface Shelf {
@@ -23,12 +23,12 @@ export interface Spot {
 }
 
 /** Thrown inside the catalog, and handed to the checker as a `Missing`. */
-export class NotFound extends Error {
-  readonly hint: string;
+export class NotFound extends HeddleError {
+  readonly answer: Missing;
 
-  constructor(message: string, hint: string) {
-    super(message);
-    this.hint = hint;
+  constructor(missing: string, hint: string) {
+    super('COMP-001', `${missing} ${hint}`);
+    this.answer = { missing, hint };
   }
 }
 
@@ -36,18 +36,14 @@ export function orMissing<T>(find: () => T): T | Missing {
   try {
     return find();
   } catch (error) {
-    const hint = error instanceof NotFound ? error.hint : 'Name a readable file inside the workspace.';
-    return { missing: messageOf(error), hint };
+    if (error instanceof NotFound) return error.answer;
+    return { missing: messageOf(error), hint: 'Workflows and skills are read from the workspace alone.' };
   }
 }
 
 export function remembered<K, V>(memory: Map<K, V>, key: K, compute: () => V): V {
   if (!memory.has(key)) memory.set(key, compute());
   return memory.get(key) as V;
-}
-
-export function posixRelative(from: string, to: string): string {
-  return relative(from, to).split(sep).join('/');
 }
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
@@ -96,7 +92,7 @@ export function diskShelf(root: string, prefix: string, maxFileMb: number, model
   return {
     origin: model ? 'model' : 'author',
     prefix,
-    admit: (path) => posixRelative(root, inside(path)),
+    admit: (path) => pathFrom(root, inside(path)) as string,
     read: (path) => remembered(texts, path, () => read(path)),
     list: (folder) => remembered(listings, folder, () => entriesOf(join(root, folder))),
   };

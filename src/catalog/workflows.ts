@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, posix, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, posix, relative, resolve } from 'node:path';
 import type { SourceFile } from '../check/sources.ts';
 import { suggest } from '../language/diagnostics.ts';
 import type { Authority } from '../program/authority.ts';
+import { pathFrom } from '../workspace/paths.ts';
 import { WORKFLOWS_FOLDER } from './places.ts';
-import { diskShelf, NotFound, posixRelative, remembered, type Shelf, type Spot } from './shelf.ts';
+import { diskShelf, NotFound, remembered, type Shelf, type Spot } from './shelf.ts';
 
 const EXTENSION = /\.ya?ml$/;
 
@@ -93,11 +94,10 @@ export class Workflows {
 
   /** Beside the caller, else in its workspace. */
   atPath(target: string, from: Spot): SourceFile {
-    const beside = isAbsolute(target) ? target : posix.join(posix.dirname(from.path), target);
-    const workspace = this.workspaceOf(from);
-    const file =
-      this.open({ shelf: from.shelf, path: from.shelf.admit(beside) }) ??
-      this.open({ shelf: workspace, path: workspace.admit(target) });
+    const at = (shelf: Shelf, path: string): SourceFile | undefined => this.open({ shelf, path: shelf.admit(path) });
+    const beside = isAbsolute(target) ? undefined : at(from.shelf, posix.join(posix.dirname(from.path), target));
+    // From the workspace's root such a path leads outside, which would hide that the file is merely missing.
+    const file = beside ?? (target.startsWith('../') ? undefined : at(this.workspaceOf(from), target));
     if (file) return file;
     throw new NotFound(
       `There is no file ${target}, beside the caller or in the workspace.`,
@@ -110,11 +110,10 @@ export class Workflows {
     const found = [resolve(cwd, target), resolve(root, target)].find((path) => existsSync(path));
     if (found) {
       const folder = realpathSync.native(dirname(found));
-      const way = posixRelative(root, folder);
-      const outside = way.split('/')[0] === '..' || isAbsolute(way);
-      const file = outside
-        ? this.open({ shelf: diskShelf(folder, `${way}/`, maxFileMb), path: basename(found) })
-        : this.open({ shelf: this.shelves.project, path: posix.join(way, basename(found)) });
+      const way = pathFrom(root, folder);
+      const shelf =
+        way === undefined ? diskShelf(folder, `${relative(root, folder)}/`, maxFileMb) : this.shelves.project;
+      const file = this.open({ shelf, path: posix.join(way ?? '', basename(found)) });
       if (file) return file;
     }
     throw new NotFound(`There is no file ${target}.`, 'Correct the path, or see "heddle list" for the names.');
