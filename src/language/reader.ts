@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../program/errors.ts';
 import { DEFAULT_LIMITS, type Limits } from '../program/settings.ts';
 import type { Json } from '../schema/json.ts';
+import type { TypeResult } from '../schema/types.ts';
 import { diagnose, type Finding, type Text } from './diagnostics.ts';
 import type { At, Mention } from './syntax.ts';
 import { describe, type Node } from './tree.ts';
@@ -15,6 +16,8 @@ export interface Reading {
   /** The references that no step or binding has claimed yet. */
   mentions: Mention[];
   types: Record<string, Json>;
+  /** The types that were written as a name, so that many uses share one expansion. */
+  expanded: Map<Json, TypeResult>;
   maxVisits: number;
 }
 
@@ -78,6 +81,7 @@ export function readSource<T>(
     refusals: 0,
     mentions: [],
     types: {},
+    expanded: new Map(),
     maxVisits: DEFAULT_MAX_VISITS,
   });
   return { value, diagnostics: report([...findings.values()]) };

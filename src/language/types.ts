@@ -21,7 +21,8 @@ export const type: Read<Schema> = (node, label, reading) => {
   const before = reading.refusals;
   const written = json(node, label, reading);
   if (written === undefined || reading.refusals > before) return undefined;
-  const result = toSchema(written, reading.types, nearest);
+  const result = reading.expanded.get(written) ?? toSchema(written, reading.types, nearest);
+  if (typeof written === 'string') reading.expanded.set(written, result);
   return 'schema' in result ? result.schema : refuse(reading, node.at, result.problem, result.hint);
 };
 
@@ -44,6 +45,7 @@ export function declareTypes(node: Node, reading: Reading): void {
   const names = node.kind === 'mapping' ? node.entries.map(({ key }) => key.text) : [];
   reading.types = Object.fromEntries(names.map((one) => [one, {}]));
   reading.types = { ...reading.types, ...definitions(node, '"types"', reading) };
+  reading.expanded.clear();
 }
 
 const objectType = refine(type, (schema, node, label, reading) => {
