@@ -39,10 +39,12 @@ export interface RoleSource {
  */
 export interface Sources {
   settings: Settings;
-  /** Built-in and function tools. */
+  /** Built-in, function and pinned MCP tools. */
   tools: ToolSignature[];
   workflow(target: WorkflowTarget, from?: SourceFile): SourceFile | Missing;
   workflowNames(from?: SourceFile): string[];
+  /** The names that have a `NAME@IMPL`. */
+  implemented(): string[];
   role(name: string, from: SourceFile): RoleSource | Missing;
   roleNames(from: SourceFile): string[];
   skill(name: string, from: SourceFile): (Skill & { id: string }) | Missing;

@@ -25,8 +25,11 @@ export interface World {
   skills: Map<string, Skill>;
   tools: Map<string, ToolSignature>;
   capabilities: Capability[];
-  /** The workflows of the catalog that have a `NAME@IMPL` beside them. */
-  implemented?: Set<string>;
+  implemented: Set<string>;
+  /** The `permits` above every root: the config's, or all those above a generated workflow. */
+  ceilings: Permits[];
+  /** Loaded only where some step has an expression. */
+  cel?: typeof import('../program/cel.ts');
 }
 
 /** A step, with what its names stand for. Whatever is absent did not resolve, or does not apply. */

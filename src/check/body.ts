@@ -1,0 +1,25 @@
+import type { InputSyntax, WorkflowSyntax } from '../language/syntax.ts';
+import type { Schema } from '../schema/json.ts';
+import type { Node, Unit, World } from './unit.ts';
+
+/** A workflow that parses, while it is being checked. Its callees are done. */
+export interface Body {
+  world: World;
+  unit: Unit;
+  syntax: WorkflowSyntax;
+  /** The file that states the contract, where this one is an implementation of it. */
+  base?: Unit;
+  /** Its own, and those that it has from `base`. */
+  inputs: Map<string, InputSyntax>;
+  steps: Map<string, Node>;
+  /** The types of steps' values, as far as they have been asked for. */
+  types: Map<Node, Schema>;
+  /** How many of those are being worked out, one inside another. */
+  nesting: number;
+}
+
+export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax, base: Unit | undefined): Body {
+  const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
+  const steps = new Map(unit.steps.map((node) => [node.step.name, node] as const).reverse());
+  return { world, unit, syntax, base, inputs, steps, types: new Map(), nesting: 0 };
+}

@@ -1,0 +1,76 @@
+import type { Authority } from '../program/authority.ts';
+import { type Diagnostic, HeddleError } from '../program/errors.ts';
+import type { CallStep, Program } from '../program/program.ts';
+import { bodyOf } from './body.ts';
+import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
+import { programOf } from './program.ts';
+import type { SourceFile, Sources } from './sources.ts';
+import { summarise } from './summary.ts';
+import type { Capability, Unit, World } from './unit.ts';
+
+export { toolContract } from './contract.ts';
+export { interfaceOf } from './interface.ts';
+
+/** The call that a generated workflow is checked for. `depth` counts the frames above it. */
+export interface Arrival {
+  step: CallStep;
+  authority: Authority;
+  depth: number;
+}
+
+export interface Checked {
+  /** Of the roots and all that they reach, by file and then by place. */
+  diagnostics: Diagnostic[];
+  /** Throws the first error of this root or of what it reaches. Errors in other files do not matter. */
+  program(root: SourceFile): Program;
+  /** Of each agent step for which the step or the config lists tools or workflows. */
+  capabilities: Capability[];
+}
+
+/** A `for_each` and its body share their place, so one finding may have been made twice. */
+function diagnosticsOf(units: Iterable<Unit>): Diagnostic[] {
+  const all = [...units].flatMap(({ diagnostics }) => diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column));
+  return [...new Map(all.map((one) => [[one.file, one.line, one.column, one.code, one.message].join(), one])).values()];
+}
+
+/** The error for diagnostics among which is one, if they have one. */
+export function refusalFor(diagnostics: Diagnostic[]): HeddleError | undefined {
+  const first = diagnostics.find(({ severity }) => severity === 'error');
+  if (!first) return undefined;
+  const { code, file, line, column, message, hint } = first;
+  return new HeddleError(code, `${file}:${line}:${column}: ${message} ${hint}`.trim(), { diagnostics });
+}
+
+function hasExpression({ nodes }: Unit): boolean {
+  return nodes.some(({ step }) => step.kind === 'decide' || step.when !== undefined);
+}
+
+/** Checks the roots and all that they call. Each file is read and checked once. */
+export async function check(sources: Sources, roots: SourceFile[], { arrival }: { arrival?: Arrival } = {}): Promise<Checked> {
+  const { permits } = sources.settings;
+  const world: World = {
+    sources,
+    units: new Map(),
+    roles: new Map(),
+    skills: new Map(),
+    tools: new Map(sources.tools.map((tool) => [tool.name, tool])),
+    capabilities: [],
+    implemented: new Set(sources.implemented()),
+    ceilings: arrival?.authority.permits ?? (permits ? [permits] : []),
+  };
+  const units = calleesFirst(world, roots.map((root) => unitOf(world, root)));
+  if (units.some(hasExpression)) world.cel = await import('../program/cel.ts');
+  for (const unit of units) {
+    if (unit.syntax) unit.summary = summarise(bodyOf(world, unit, unit.syntax, undefined));
+  }
+  return {
+    diagnostics: diagnosticsOf(world.units.values()),
+    capabilities: world.capabilities,
+    program(root: SourceFile): Program {
+      const unit = unitOf(world, root);
+      const refusal = refusalFor(diagnosticsOf(reachedFrom(unit)));
+      if (refusal) throw refusal;
+      return programOf(world, unit);
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import type { At, BindingSyntax } from '../language/syntax.ts';
+import type { Source } from '../program/program.ts';
+import type { Template } from '../program/template.ts';
+import type { Body } from './body.ts';
+import { isCommandInput } from './references.ts';
+import { type Node, positionOf } from './unit.ts';
+
+/** A command that a step spells out. */
+export interface Command {
+  argv: Template[];
+  at: At;
+  trusted?: boolean;
+  /** The step only hands it to a callee. */
+  passedOn?: boolean;
+}
+
+export function takesCommand({ callee }: Node, name: string): boolean {
+  return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;
+}
+
+function wordOf(source: Source): Template {
+  if (source.kind === 'text') return source.template;
+  if (source.kind === 'ref') return source.refs.slice(0, 1);
+  return source.kind === 'value' && typeof source.value === 'string' ? [source.value] : [];
+}
+
+/** A list in `args` is a command too, where the callee takes one. */
+export function argvOf(source: Source): Template[] | undefined {
+  if (source.kind === 'exec') return source.argv;
+  if (source.kind === 'list') return source.items.map(wordOf);
+  const words = source.kind === 'value' ? source.value : undefined;
+  return Array.isArray(words) ? words.map((value) => wordOf({ kind: 'value', value })) : undefined;
+}
+
+function boundCommand(node: Node, { name, source, at }: BindingSyntax): Command[] {
+  const passedOn = takesCommand(node, name);
+  const argv = passedOn || source.kind === 'exec' ? argvOf(source) : undefined;
+  return argv ? [{ argv, at, passedOn, trusted: source.kind === 'exec' && source.trusted }] : [];
+}
+
+export function commandsOf(node: Node): Command[] {
+  const { step } = node;
+  const commands = step.inputs.flatMap((binding) => boundCommand(node, binding));
+  if (step.kind === 'script') {
+    commands.push({ argv: [[step.command], ...step.args], at: positionOf(step, 'script'), trusted: step.trusted });
+  } else if (step.kind === 'agent') {
+    for (const [key, hooks] of [['pre_hook', step.preHooks], ['post_hook', step.postHooks]] as const) {
+      const at = positionOf(step, key);
+      commands.push(...hooks.map(({ path, args, trusted }) => ({ argv: [[path], ...args], at, trusted })));
+    }
+  }
+  return commands;
+}
+
+/** A word's text, if no reference is in it. */
+export function literal(word: Template | undefined): string | undefined {
+  return word?.every((part) => typeof part === 'string') ? word.join('') : undefined;
+}
+
+/** The workflow's `exec` inputs that run at this step, and not further down. */
+export function consumedInputs(body: Body, node: Node): number {
+  const { inputs, mentions } = node.step;
+  const read = inputs.filter(({ name, source }) => source.kind !== 'ref' || !takesCommand(node, name));
+  const references = [...mentions, ...read.flatMap((binding) => binding.mentions)].map(({ reference }) => reference);
+  return new Set(references.filter((reference) => isCommandInput(body, reference)).map(([, name]) => name)).size;
+}
+
+/** How many commands one attempt of the step itself starts. An agent's `shell` is not counted. */
+export function commandCount(body: Body, node: Node): number {
+  const written = commandsOf(node).filter(({ passedOn }) => !passedOn).length;
+  return written + consumedInputs(body, node) + (node.tool?.needs === 'exec' ? 1 : 0);
+}

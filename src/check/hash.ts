@@ -1,0 +1,91 @@
+import { digest } from '../program/digest.ts';
+import type { Binding, Role, Skill, SkillUse, Source, Step, Workflow } from '../program/program.ts';
+import { isObject, type Json, type Schema } from '../schema/json.ts';
+import { mapSubschemas } from '../schema/refs.ts';
+import type { World } from './unit.ts';
+
+const digests = new WeakMap<Role | Skill, string>();
+
+/** A long prompt is read once, however many steps use it. */
+function digestOnce<T extends Role | Skill>(thing: T | undefined, meaning: (thing: T) => unknown): string | undefined {
+  if (thing && !digests.has(thing)) digests.set(thing, digest(meaning(thing)));
+  return thing && digests.get(thing);
+}
+
+function undescribed(schema: Json): Json {
+  if (!isObject(schema)) return schema;
+  const { description: _description, title: _title, ...rest } = schema;
+  return mapSubschemas(rest, undescribed);
+}
+
+/** Mappings become objects again, whose key order a digest ignores. */
+function sourceMeaning(source: Source): unknown {
+  if (source.kind === 'list') return { ...source, items: source.items.map(sourceMeaning) };
+  if (source.kind !== 'object') return source;
+  return { ...source, entries: Object.fromEntries(source.entries.map(([key, inner]) => [key, sourceMeaning(inner)])) };
+}
+
+function bindingsMeaning(bindings: Binding[]): unknown {
+  return Object.fromEntries(bindings.map(({ name, source, required }) => [name, [sourceMeaning(source), required]]));
+}
+
+/** An agent reads the name and summary of a skill that it may discover, and only the text of an injected one. */
+function skillsMeaning({ skills }: World, use: SkillUse | undefined): unknown {
+  const text = (key: string): unknown => digestOnce(skills.get(key), ({ body }) => body);
+  const offer = (key: string): unknown => [skills.get(key)?.name, skills.get(key)?.description, text(key)];
+  return use && [use.inject.map(text), use.discover.map(offer)];
+}
+
+function calleeHash({ units }: World, key: string): string | undefined {
+  return units.get(key)?.summary?.workflow.contract.hash;
+}
+
+/** What a step's keys stand for, in place of the names and paths that they hold. */
+function namedMeaning(world: World, step: Step): object {
+  switch (step.kind) {
+    case 'agent': {
+      const role = world.roles.get(step.role);
+      return {
+        role: digestOnce(role, ({ name: _name, description: _description, tools: _tools, ...rest }) => rest),
+        model: step.model ?? role?.model ?? world.sources.settings.model,
+        skills: skillsMeaning(world, step.skills),
+        tools: step.tools.map((name) => (world.tools.get(name)?.needs === 'tools' ? world.tools.get(name) : name)),
+        workflows: Object.entries(step.workflows).map(([name, key]) => [name, calleeHash(world, key)]),
+        continued: undefined,
+      };
+    }
+    case 'call': {
+      const target = 'workflow' in step.target ? calleeHash(world, step.target.workflow) : step.target;
+      return { target, skills: skillsMeaning(world, step.skills) };
+    }
+    case 'script':
+      return { env: Object.fromEntries(step.env) };
+    case 'parallel':
+      return { branches: step.branches.map(placedMeaning) };
+    default:
+      return step.kind === 'for_each' ? { body: placedMeaning(step.body) } : {};
+  }
+}
+
+function placedMeaning({ name, hash, next, conditions, maxVisits, onFail, gate }: Step): unknown {
+  return { name, hash, next, conditions, maxVisits, onFail, gate };
+}
+
+export function stepHash(world: World, step: Step): string {
+  const { name: _name, next: _next, conditions: _conditions, maxVisits: _visits, onFail: _onFail, gate: _gate, ...work } = step;
+  return digest({ ...work, ...namedMeaning(world, step), inputs: bindingsMeaning(step.inputs) });
+}
+
+export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Schema | undefined)[]): string {
+  const { inputs, outputs, steps, permits, allow, budget } = workflow;
+  const parameters = inputs.map(({ name, description: _description, schema, ...rest }) => [name, rest, undescribed(schema)]);
+  return digest({
+    inputs: Object.fromEntries(parameters.map(([name, ...meaning]) => [name, meaning])),
+    outputs: bindingsMeaning(outputs),
+    stated: stated.map((schema) => undescribed(schema ?? null)),
+    steps: steps.map(placedMeaning),
+    permits,
+    allow,
+    budget,
+  });
+}

@@ -1,0 +1,64 @@
+import type { BindingSyntax } from '../language/syntax.ts';
+import type { Binding, Step } from '../program/program.ts';
+import type { Body } from './body.ts';
+import { stepHash } from './hash.ts';
+import { bindingType } from './types.ts';
+import type { Node, World } from './unit.ts';
+
+export function plainBinding({ name, source, required }: BindingSyntax): Binding {
+  return { name, source, required };
+}
+
+export function writes({ tools }: World, node: Node): boolean {
+  return node.tools.some((name) => tools.get(name)?.needs === 'write');
+}
+
+/** What takes the place of the names in a step. */
+function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>): object {
+  const { step, skills } = node;
+  const children = node.children.map((child) => resolveStep(body, child, continued));
+  switch (step.kind) {
+    case 'agent':
+      return {
+        role: node.role,
+        skills,
+        tools: node.tools,
+        writes: writes(body.world, node),
+        workflows: Object.fromEntries(node.workflows.map(({ source }) => [`wf_${source.name}`, source.id])),
+        continues: step.continues?.value,
+        continued: (!node.parent && continued.has(step.name)) || undefined,
+      };
+    case 'call': {
+      const target = step.generated ? { generated: step.target.value } : { workflow: node.callee?.source.id };
+      return { target, skills, templated: undefined, generated: undefined };
+    }
+    case 'tool':
+      return { tool: step.tool.value };
+    case 'parallel':
+      return { branches: children };
+    default:
+      return step.kind === 'for_each' ? { body: children[0] } : {};
+  }
+}
+
+function resolveStep(body: Body, node: Node, continued: Set<string | undefined>): Step {
+  const { at: _at, mentions: _mentions, damaged: _damaged, ...written } = node.step;
+  const hasExpression = written.kind === 'decide' || written.when !== undefined;
+  const entries = Object.entries({
+    ...written,
+    ...resolvedKeys(body, node, continued),
+    conditions: written.conditions.map(({ result, next }) => ({ result, next })),
+    inputs: written.inputs.map((binding) =>
+      hasExpression ? { ...plainBinding(binding), schema: bindingType(body, node, binding) } : plainBinding(binding),
+    ),
+  });
+  const step = Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as unknown as Step;
+  step.hash = stepHash(body.world, step);
+  return step;
+}
+
+/** The steps as the engine takes them. Where the file has an error they are incomplete, and reach no program. */
+export function resolveSteps(body: Body): Step[] {
+  const continued = new Set(body.unit.nodes.map(({ step }) => (step.kind === 'agent' ? step.continues?.value : undefined)));
+  return body.unit.steps.map((node) => resolveStep(body, node, continued));
+}
