@@ -6,7 +6,7 @@ const PER_DAY: Record<string, number> = { '': 1, d: 1, h: 24, m: 24 * 60 };
 
 /** `5`, or `tokens=2000000,minutes=30`. */
 export function parseBudget(texts: string[] | undefined): Budget | undefined {
-  const limits = texts?.flatMap((text) => text.split(','));
+  const limits = texts?.flatMap((text) => text.split(/,(?!\d)/));
   const entries = limits?.map((limit) => {
     const [, key = 'usd', amount] = LIMIT.exec(limit.trim()) ?? [];
     if (amount !== undefined) return [key, Number(amount)];

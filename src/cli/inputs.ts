@@ -8,7 +8,7 @@ import { flagsOf, RUN } from './commands.ts';
 import { type Flag, type Flags, type Invocation, misuse } from './invocation.ts';
 
 function isOnly(type: string, { schema }: Input): boolean {
-  const types = [...(typesOf(schema) ?? [])].filter((each) => each !== 'null');
+  const types = typesOf(schema).filter((each) => each !== 'null');
   return types.length === 1 && types[0] === type;
 }
 
@@ -43,8 +43,8 @@ export function runFlags(inputs: Input[]): Flags {
 }
 
 function valueOf(input: Input, texts: string[]): Json {
-  if (repeats(input)) return texts.map((text) => parseAs(text, itemsOf(input.schema) ?? {}));
-  const value = parseAs(texts.at(-1) ?? '', input.schema);
+  if (repeats(input)) return texts.map((text) => parseAs(itemsOf(input.schema) ?? {}, text));
+  const value = parseAs(input.schema, texts.at(-1) ?? '');
   if (input.kind !== 'exec' || Array.isArray(value)) return value;
   throw misuse(`--${input.name} takes a command as a JSON list, such as --${input.name} '["npm", "test"]'.`);
 }

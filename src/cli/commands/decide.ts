@@ -25,7 +25,7 @@ export async function answer(invocation: Invocation): Promise<number> {
   const at = flag(invocation, 'at');
   const { holds } = await project.summary(run);
   const question = holds.find(({ kind, address }) => kind === 'ask' && (at ?? address) === address);
-  const value = parseAs(word(invocation, 1), question?.schema ?? { type: 'string' });
+  const value = parseAs(question?.schema ?? { type: 'string' }, word(invocation, 1));
   return drive(invocation, (watching) => project.answer(run, value, { at, ...watching }), run);
 }
 

@@ -35,7 +35,7 @@ function gateChoices(project: Project, run: string, hold: HoldView): Choice<Acti
 
 function typedAnswer(schema: Schema): Promise<Json> {
   return enter('Your answer', (typed) => {
-    const value = parseAs(typed, schema);
+    const value = parseAs(schema, typed);
     const faults = validate(schema, value);
     if (faults.length > 0) throw new Error(describeFaults(faults));
     return value;
