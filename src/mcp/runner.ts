@@ -77,7 +77,7 @@ export function openRunner(): Runner {
 
   function start(): ChildProcess {
     const [, program = '', ...args] = process.argv;
-    const env = { ...process.env, [MARK]: '1' };
+    const env = { ...process.env, [MARK]: '1', HEDDLE_MCP_TOKEN: undefined };
     const started = fork(program, args, { env, detached: true, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
     const lost = (): void => {
       if (child !== started) return;

@@ -99,9 +99,8 @@ export async function listing(
     if (stats?.isDirectory()) for (const inner of await looseFiles(root, file, context.signal)) queue.push(inner);
     else if (stats && wanted(file) && !mayRead(authority, file)) found.set(file, stats);
   }
-  if (found.size === 0 && authority.permits.some(({ read }) => read !== true && read.length === 0)) {
-    locate(asked, context, 'read');
-  }
+  // An empty list would pass for an empty folder.
+  if (found.size === 0 && queue.every((file) => mayRead(authority, file))) locate(asked, context, 'read');
   const files = [...found.keys()].sort().map((file) => ({ path: file, stats: found.get(file) as Stats }));
   return { root, authority, base, files, shown: (file) => (root === context.workspace.root ? file : join(root, file)) };
 }

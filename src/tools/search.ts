@@ -19,6 +19,7 @@ interface Args {
   offset?: number;
 }
 
+type Source = { path: string; text: string };
 type Match = { path: string; line: number; text: string; before: string[]; after: string[] };
 
 const MAX_MATCHES = 10_000;
@@ -68,9 +69,9 @@ function isReadable({ root, authority }: Listing, path: string): boolean {
   }
 }
 
-function* batchesOf({ root, files }: Listing): Generator<{ path: string; text: string }[]> {
+function* batchesOf({ root, files }: Listing): Generator<Source[]> {
   const decoder = new TextDecoder();
-  let batch = [];
+  let batch: Source[] = [];
   let size = 0;
   for (const { path, stats } of files) {
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) continue;
@@ -122,7 +123,7 @@ export const search = {
   async run(args: Args, context: ToolContext): Promise<Match[]> {
     const { context: around = 0, offset = 1 } = args;
     const expression = expressionOf(args);
-    // One try on the whole text rules most files out, unless the pattern could reach across lines and mean another thing.
+    // One try on the whole text rules most files out, but not for a pattern that could reach across lines.
     const mayMatch = /\(\?<?!|\[\^|\\[sSWD]/.test(expression.source)
       ? () => true
       : (text: string) => expression.test(text);
