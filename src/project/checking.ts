@@ -13,20 +13,8 @@ export function sourceOf(catalog: Catalog, target: string): SourceFile {
   return found;
 }
 
-/** The error for diagnostics among which is one, if they have one. */
-export function refusalFor(diagnostics: Diagnostic[]): HeddleError | undefined {
-  const first = diagnostics.find(({ severity }) => severity === 'error');
-  if (!first) return undefined;
-  const { code, file, line, column, message, hint } = first;
-  return new HeddleError(code, `${file}:${line}:${column}: ${message} ${hint}`.trim(), { diagnostics });
-}
-
 export async function programOf(catalog: Catalog, source: SourceFile, arrival?: Arrival): Promise<Program> {
-  await catalog.prepare();
-  const checked = await check(catalog, [source], { arrival });
-  const refusal = refusalFor(checked.diagnostics);
-  if (refusal) throw refusal;
-  return checked.program(source);
+  return (await check(catalog, [source], { arrival })).program(source);
 }
 
 export async function checkFiles(context: Context, targets: string[], strict: boolean): Promise<Diagnostic[]> {

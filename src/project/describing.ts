@@ -1,9 +1,10 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import { check, interfaceOf, toolContract } from '../check/check.ts';
+import { check, interfaceOf, refusalFor, toolContract } from '../check/check.ts';
 import type { SourceFile } from '../check/sources.ts';
+import { HeddleError } from '../program/errors.ts';
 import { type Workflow, workflowOf } from '../program/program.ts';
 import type { CatalogEntry, Explanation, Parameters } from './api.ts';
-import { programOf, refusalFor, sourceOf } from './checking.ts';
+import { programOf, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
 
 function filesOf(catalog: Catalog): SourceFile[] {
@@ -59,7 +60,11 @@ export async function callables(context: Context): Promise<Explanation[]> {
   const files = filesOf(catalog).filter(({ name }) => !name.includes('@'));
   const checked = await check(catalog, files);
   return files.flatMap((file) => {
-    const program = checked.program(file);
-    return program ? [explanationOf(catalog, workflowOf(program))] : [];
+    try {
+      return [explanationOf(catalog, workflowOf(checked.program(file)))];
+    } catch (error) {
+      if (error instanceof HeddleError) return [];
+      throw error;
+    }
   });
 }
