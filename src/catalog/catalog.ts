@@ -4,6 +4,7 @@ import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sour
 import { parseConfig } from '../language/config.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
+import { refusalFor } from '../program/errors.ts';
 import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
 import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
@@ -48,7 +49,11 @@ export interface Catalog extends Sources {
 /** A config that cannot be used is refused, and never replaced by the defaults: it may hold the project's ceilings. */
 export function readSettings(root: string): Settings {
   const text = readText(join(root, CONFIG_FILE), bytesToRead(DEFAULT_LIMITS.max_file_mb), CONFIG_FILE);
-  return text === undefined ? DEFAULT_SETTINGS : parseConfig({ file: CONFIG_FILE, text });
+  if (text === undefined) return DEFAULT_SETTINGS;
+  const { settings, diagnostics } = parseConfig({ file: CONFIG_FILE, text });
+  const refusal = refusalFor(diagnostics);
+  if (refusal) throw refusal;
+  return settings;
 }
 
 /** For `lock`, which checks against a lockfile that is not written yet. */

@@ -55,3 +55,11 @@ export class HeddleError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The error for diagnostics among which is one, if they have one. */
+export function refusalFor(diagnostics: Diagnostic[]): HeddleError | undefined {
+  const first = diagnostics.find(({ severity }) => severity === 'error');
+  if (!first) return undefined;
+  const { code, file, line, column, message, hint } = first;
+  return new HeddleError(code, `${file}:${line}:${column}: ${message} ${hint}`.trim(), { diagnostics });
+}
