@@ -3,7 +3,7 @@ import { parseData } from './data.ts';
 
 const FRONT_MATTER = /^---[ \t]*\n((?:[^]*?\n)??)---[ \t]*(?:\n|$)/;
 
-/** Other tools take `description: Use when: …` although it is not YAML, so published skills are full of it. */
+/** `description: Use when: …` is not YAML, but it is an easy slip, and its meaning is plain. */
 function lineByLine(block: string): JsonObject {
   const pairs = [...block.matchAll(/^([\w-]+):[ \t](.*)$/gm)];
   return Object.fromEntries(pairs.map(([, key = '', value = '']) => [key, value.trim()]));

@@ -22,6 +22,7 @@ const HINTS: [reason: RegExp, hint: string][] = [
   [/null byte|non-printable/, 'Save the file as UTF-8, with no control characters.'],
   [/\btab/, 'Indent with spaces.'],
   [/escape|hexadecimal/, 'Between double quotes a backslash starts an escape. Double it, or use single quotes.'],
+  [/deficient indentation/, 'Close each bracket and quote that is still open here, or indent this line further.'],
   [/quoted scalar/, 'Close the quote that opens this text.'],
   [/flow collection/, 'Close each "[" and "{". Inside them, quote any text that has a comma, a bracket or a brace.'],
 ];
