@@ -24,7 +24,7 @@ export function catalogProject(files: Record<string, string> = {}) {
       const folder = `../registry/acme/${name}`;
       for (const [path, text] of Object.entries(published)) project.write(`${folder}/${path}`, text);
       project.write('.heddle/config.yaml', `registry: "file://${project.top}/registry/{owner}/{name}"`);
-      project.git('-C', folder, 'init', '-q', '-b', 'main');
+      project.git('-C', folder, '-c', 'init.defaultBranch=main', 'init', '-q');
       project.git('-C', folder, 'add', '-A');
       project.git('-C', folder, 'commit', '-qm', 'Publish');
       project.git('-C', folder, 'tag', '-fam', 'Release', 'v1');

@@ -4,7 +4,8 @@ import { scratch } from '../../test/scratch.ts';
 import { findRoot, homeOf } from './places.ts';
 
 test('the root is the nearest .heddle, else the git root, else the folder itself', () => {
-  const { dir, top } = scratch({ 'a/b/file.txt': '', 'a/.git': 'gitdir: ../.git', 'c/.heddle': 'Not a folder.' });
+  const { dir, top } = scratch({ 'a/b/file.txt': '', 'c/.heddle': 'Not a folder.' });
+  fs.writeFileSync(`${dir}/a/.git`, 'gitdir: ../.git');
   expect([findRoot(`${dir}/a/b`), findRoot(`${dir}/c`)]).toEqual([dir, dir]);
   fs.rmSync(`${dir}/.heddle`, { recursive: true });
   expect(findRoot(`${dir}/a/b`)).toBe(`${dir}/a`);
