@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import type { Authority } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
 import { mayRead, mayWrite } from '../program/grants.ts';
-import { isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
+import { isEnvFile, isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
 
 const MOST_LINKS = 40;
 
@@ -54,11 +54,10 @@ function protectedNames(root: string, real: string): string[] {
 /** The real path of a file that a step may read or write. `root` is a real path. Throws `SEC-004`. */
 export function resolveInside(root: string, path: string, authority: Authority, mode: 'read' | 'write'): string {
   const real = contain(root, path);
-  const inner = pathFrom(root, real) ?? '';
-  const refusal =
-    mode === 'read'
-      ? mayRead(authority, inner)
-      : [inner, ...protectedNames(root, real)].map((name) => mayWrite(authority, name)).find(Boolean);
+  const names = [pathFrom(root, real) ?? ''];
+  if (mode === 'write') names.push(...protectedNames(root, real));
+  else if (isEnvFile(basename(path))) names.push(pathFrom(root, resolve(root, path)) ?? basename(path));
+  const refusal = names.map((name) => (mode === 'read' ? mayRead : mayWrite)(authority, name)).find(Boolean);
   if (refusal) throw new HeddleError('SEC-004', refusal);
   return real;
 }

@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import { HeddleError } from '../program/errors.ts';
+import { systemProgram } from './programs.ts';
+import type { Env } from './site.ts';
+
+export interface GitOptions {
+  cwd: string;
+  env: Env;
+  /** Set after the variables that point git at another repository are dropped from `env`. */
+  variables?: Env;
+  input?: string;
+  signal?: AbortSignal;
+}
+
+/** A git hook that starts Heddle has these set. */
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w*OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
+
+/** This git runs outside the sandbox, and a hook or a monitor may be a file that an agent wrote. */
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false'];
+
+/** Gives its stdout. Throws `RUN-001`, with what git said. */
+export function git(args: string[], { cwd, env, variables, input, signal }: GitOptions): Promise<string> {
+  const program = systemProgram('git', env, cwd);
+  if (!program) return Promise.reject(new HeddleError('RUN-001', 'git is not installed, or is not on the PATH.'));
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
+  const all = [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];
+  const options = { cwd, signal, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } };
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, all, options, (error, stdout, stderr) => {
+      if (error) reject(new HeddleError('RUN-001', `git ${args[0]} failed: ${stderr.trim() || error.code}`));
+      else resolve(stdout);
+    });
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}
+
+/** The entries of a list that git printed with `-z`. */
+export function entriesOf(list: string): string[] {
+  return list.split('\0').filter(Boolean);
+}

@@ -1,0 +1,97 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Service } from '../engine/ports.ts';
+import { type Failure, HeddleError, messageOf } from '../program/errors.ts';
+import { admit, cannotStart } from './admission.ts';
+import { hasStarted, inBubblewrap, namespaceGone } from './bubblewrap.ts';
+import { inheritedEnv } from './environment.ts';
+import type { openGuard } from './guard.ts';
+import { hintsFor } from './hints.ts';
+import type { Masker } from './mask.ts';
+import type { Repository } from './repository.ts';
+import { rulesOf } from './rules.ts';
+import { type Job, needsProxy, requireEnforceable, type Sandbox } from './sandbox.ts';
+import type { Site } from './site.ts';
+import { type Plan, type Streams, supervise } from './supervisor.ts';
+import { viewOf, withProgram } from './view.ts';
+
+/** What all the commands of a run share. */
+export interface Launcher {
+  site: Site;
+  withheld: Set<string>;
+  masker: Masker;
+  repository: Repository | undefined;
+  guard: ReturnType<typeof openGuard>;
+}
+
+export interface Launched {
+  process: ChildProcess;
+  /** Settles once the whole tree is gone. Without `started`, the output is the sandbox's reason. */
+  ended: Promise<{ exit: number; started: boolean; violation?: Failure }>;
+  stop: () => void;
+  hints(output: string, failed: boolean): string[];
+}
+
+async function planOf(sandbox: Sandbox, site: Site, job: Job): Promise<Plan> {
+  if (sandbox.state === 'on') {
+    if (sandbox.kind === 'bubblewrap') return inBubblewrap(sandbox.program, site, job);
+    return (await import('./seatbelt.ts')).inSeatbelt(site, job);
+  }
+  // A shell drops the variables whose names it could not use itself.
+  const odd = Object.entries(job.env).filter(([name]) => !/^[a-z_]\w*$/i.test(name));
+  const prefix = odd.length > 0 ? ['/usr/bin/env', '--', ...odd.map((entry) => entry.join('='))] : [];
+  return { argv: [...prefix, ...job.argv], env: { ...job.inherited, ...job.env } };
+}
+
+export function startFailure(name: string | undefined, reason: string): HeddleError {
+  const tooLong = /E2BIG|list too long/.test(reason);
+  return cannotStart(name, tooLong ? 'an argument or a variable is too long. Pass it through "stdin".' : reason);
+}
+
+/** The one way by which any command starts, so the one place where its authority is enforced. */
+export async function launch(
+  launcher: Launcher,
+  command: Service,
+  sandbox: Sandbox,
+  streams: Streams,
+): Promise<Launched> {
+  const { site, withheld, repository } = launcher;
+  const rules = rulesOf(command, site.agentWrites);
+  const { argv, cwd, program } = admit(site, command);
+  requireEnforceable(sandbox, command, rules, site.env);
+  const inherited = { ...inheritedEnv(site, withheld, command, rules), PWD: cwd };
+  const job: Job = { command, argv, cwd, inherited, env: command.env ?? {}, rules, mounts: [] };
+  const sandboxed = sandbox.state === 'on';
+  let settle: (() => Failure | undefined) | undefined;
+  const finish = (): Failure | undefined => {
+    job.proxy?.close();
+    return settle?.();
+  };
+  try {
+    if (sandboxed && rules.net !== true && needsProxy(rules, command)) {
+      job.proxy = await (await import('./proxy.ts')).openProxy(rules.net, command.agent?.ports ?? [], site.env);
+    }
+    if (sandboxed) {
+      settle = launcher.guard(rules, command.authority);
+      job.mounts = withProgram(viewOf(site, command, rules, repository), site.root, program);
+    }
+    const plan = await planOf(sandbox, site, job);
+    const supervised = await supervise(plan, cwd, streams);
+    let stopped = false;
+    return {
+      process: supervised.process,
+      ended: supervised.ended.then(async ({ exit, report }) => {
+        if (stopped || rules.confined) await namespaceGone(report);
+        const started = !plan.namespaced || stopped || exit > 128 || hasStarted(report);
+        return { exit, started, violation: finish() };
+      }),
+      stop() {
+        stopped = true;
+        supervised.stop();
+      },
+      hints: (output, failed) => (sandboxed ? hintsFor(job, output, failed).map(launcher.masker.mask) : []),
+    };
+  } catch (error) {
+    finish();
+    throw error instanceof HeddleError ? error : startFailure(command.argv[0], messageOf(error));
+  }
+}

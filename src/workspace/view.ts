@@ -1,0 +1,106 @@
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import type { Service } from '../engine/ports.ts';
+import { contains, inOrder, isVisible, type Mount, mountAt } from './mounts.ts';
+import { pathFrom, realPath } from './paths.ts';
+import { searchPath } from './programs.ts';
+import type { Repository } from './repository.ts';
+import type { Rules } from './rules.ts';
+import { inRun, type Site } from './site.ts';
+import { findProtected, listing, workspaceView } from './workspace-view.ts';
+
+const CREDENTIALS =
+  `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .yarnrc.yml .pypirc .pgpass
+  .my.cnf .vault-token .password-store .Xauthority .terraform.d .cargo/credentials .cargo/credentials.toml
+  .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token .bash_history .zsh_history
+  .claude .claude.json .codex .gemini .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials
+  .config/op .config/rclone .config/sops .config/containers .config/github-copilot .config/google-chrome
+  .config/chromium .mozilla .local/share/keyrings Library/Keychains Library/Cookies`.split(/\s+/);
+
+/** Where other programs keep their temporary files and their sockets. */
+const SHARED = process.platform === 'linux' ? ['/tmp', '/run'] : [];
+
+function existing(paths: string[], access: Mount['access']): Mount[] {
+  return paths.filter((path) => existsSync(path)).map((path) => ({ path: realPath(path), access }));
+}
+
+/** The addresses of the machine's Unix sockets. One that starts with `@` has no file. */
+export function socketAddresses(): string[] {
+  if (!existsSync('/proc/net/unix')) return [];
+  const table = readFileSync('/proc/net/unix', 'utf8');
+  return [...new Set([...table.matchAll(/^(?:\S+ +){7}([/@].*)$/gm)].map(([, address = '']) => address))];
+}
+
+function isSocket(path: string): boolean {
+  return existsSync(path) && lstatSync(realPath(path)).isSocket();
+}
+
+/** Programs that are installed in a shared folder still have to run, and the resolver's settings may live in one. */
+function stillNeeded(site: Site): string[] {
+  const installed = searchPath(site.env)
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => realPath(folder))
+    .map((folder) => (basename(folder) === 'bin' && !SHARED.includes(dirname(folder)) ? dirname(folder) : folder));
+  return [...installed, realPath('/etc/resolv.conf')].filter(
+    (path) =>
+      SHARED.some((shared) => pathFrom(shared, path)) && !contains(site.root, path) && !contains(site.home, path),
+  );
+}
+
+/** A coding agent gets a home folder that it can write to, of which only its login is kept. */
+function agentHome(user: string, login: string[]): Mount[] {
+  const paths = login.map((path) => join(user, path));
+  if (process.platform !== 'linux') return paths.map((path) => ({ path, access: 'write' }));
+  const entries = listing(user).filter((entry) => entry.isFile() || entry.isDirectory());
+  const others = entries.map(({ name }): Mount => ({ path: join(user, name), access: 'read' }));
+  return [{ path: user, access: 'scratch' }, ...others];
+}
+
+function confinement(site: Site, { agent }: Service, repository: Repository | undefined): Mount[] {
+  const user = realPath(site.env.HOME ?? homedir());
+  const outside = [repository?.top, repository?.commonDir].flatMap((path) =>
+    path && !contains(site.root, path) ? [path] : [],
+  );
+  const mounts: Mount[] = [
+    { path: '/', access: 'read' },
+    ...existing(SHARED, 'scratch'),
+    ...existing([...stillNeeded(site), ...outside], 'read').filter(({ path }) => !SHARED.includes(path)),
+    ...(agent && user !== '/' && existsSync(user) ? agentHome(user, agent.login) : []),
+  ];
+  const inHome = (names: string[]): string[] => names.map((name) => join(user, name));
+  const credentials = existing(inHome(CREDENTIALS), agent ? 'scratch' : 'hidden').filter(
+    ({ path }) => isVisible(mounts, path) || contains(site.root, path),
+  );
+  return [...mounts, ...credentials, ...existing(inHome(agent?.login ?? []), 'write')];
+}
+
+/** From a run's worktree, the user's own checkout would be a way around the rules for the workspace. */
+function originalCheckout(site: Site, rules: Rules, repository: Repository | undefined): Mount[] {
+  if (!repository || !contains(site.home, site.root) || basename(repository.commonDir) !== '.git') return [];
+  const checkout = dirname(repository.commonDir);
+  if (rules.read !== true) return existing([checkout, repository.commonDir], 'hidden');
+  return rules.confined ? existing(findProtected(checkout).env, 'hidden') : [];
+}
+
+/** The whole file system as one command sees it. */
+export function viewOf(site: Site, command: Service, rules: Rules, repository: Repository | undefined): Mount[] {
+  const around: Mount[] = rules.confined ? confinement(site, command, repository) : [{ path: '/', access: 'write' }];
+  around.push({ path: site.home, access: 'scratch' }, { path: inRun(site, 'files'), access: 'write' });
+  if (!rules.confined && repository && contains(site.home, repository.top)) {
+    around.push({ path: repository.top, access: 'write' });
+  }
+  const mounts = workspaceView(around, site.root, rules, command.authority);
+  const sockets = rules.confined ? socketAddresses().filter((path) => path.startsWith('/') && isSocket(path)) : [];
+  const closed = [...originalCheckout(site, rules, repository), ...existing(sockets, 'hidden')];
+  mounts.push(...closed.filter(({ path }) => isVisible(mounts, path)));
+  const granted = existing(command.agent?.sockets ?? [], 'read');
+  return inOrder([...mounts, ...granted]);
+}
+
+/** A permitted program can start even where `read` does not list its file. */
+export function withProgram(mounts: Mount[], root: string, program: string): Mount[] {
+  const path = realPath(program);
+  const { path: folder, access } = mountAt(mounts, path) ?? {};
+  return folder === root && access === 'hidden' ? [...mounts, { path, access: 'read' }] : mounts;
+}

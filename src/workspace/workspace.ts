@@ -1,0 +1,42 @@
+import { mkdirSync } from 'node:fs';
+import type { Workspace } from '../engine/ports.ts';
+import { runCommand, startService } from './commands.ts';
+import { openGuard } from './guard.ts';
+import type { Launcher } from './launch.ts';
+import { maskerOf } from './mask.ts';
+import { realPath } from './paths.ts';
+import { repositoryOf } from './repository.ts';
+import { sandboxState } from './sandbox.ts';
+import { secretsOf } from './secrets.ts';
+import { inRun, type Site } from './site.ts';
+import { diffOf, treeOf } from './tree.ts';
+
+/** Starts nothing and writes nothing until it is used. */
+export function openWorkspace(options: Site): Workspace {
+  const site = { ...options, root: realPath(options.root), home: realPath(options.home) };
+  const { names, values } = secretsOf(site.env, site.secrets, site.settings);
+  const masker = maskerOf(values);
+  const repository = repositoryOf(site.root);
+  const launcher: Launcher = { site, withheld: names, masker, repository, guard: openGuard(site) };
+  const runDir = inRun(site, 'files');
+  const makeRunDir = (): void => void mkdirSync(runDir, { recursive: true, mode: 0o700 });
+  return {
+    root: site.root,
+    get runDir() {
+      makeRunDir();
+      return runDir;
+    },
+    hasShell: async () => (await sandboxState(site.settings, site.env)).state !== 'missing',
+    async run(command, how) {
+      makeRunDir();
+      return runCommand(launcher, command, how);
+    },
+    async start(service, how) {
+      makeRunDir();
+      return startService(launcher, service, how?.signal);
+    },
+    mask: masker.mask,
+    tree: async () => repository && treeOf(site, repository),
+    diff: async (from, to) => (repository ? masker.mask(await diffOf(site, repository, from, to)) : ''),
+  };
+}

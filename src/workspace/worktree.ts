@@ -1,0 +1,106 @@
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HeddleError } from '../program/errors.ts';
+import { isEnvFile } from '../program/path-patterns.ts';
+import { entriesOf, type GitOptions, git } from './git.ts';
+import { pathFrom, realPath } from './paths.ts';
+import { repositoryOf } from './repository.ts';
+import { secretsOf } from './secrets.ts';
+import { type Env, inRun } from './site.ts';
+import { listFiles, stage } from './staging.ts';
+
+interface WorktreeOptions {
+  /** The project root. */
+  repository: string;
+  home: string;
+  run: string;
+  env: Env;
+}
+
+const ATTEMPTS = 6;
+const IDENTITY = { name: 'Heddle', email: 'heddle@localhost' };
+
+/** Cuts the branch `heddle/RUN` from HEAD. `root` is the project root inside the new worktree. */
+export async function addWorktree(place: WorktreeOptions): Promise<{ root: string; branch: string }> {
+  const project = realPath(place.repository);
+  const top = repositoryOf(project)?.top;
+  if (!top) throw new HeddleError('RUN-011', '--worktree needs a git repository. Run "git init" and commit first.');
+  const options = { cwd: top, env: place.env };
+  const head = await git(['rev-parse', '--verify', 'HEAD^{commit}'], options).catch(() => {
+    throw new HeddleError('RUN-011', '--worktree starts from HEAD, and this repository has no commit. Commit first.');
+  });
+  const branch = `heddle/${place.run}`;
+  const folder = realPath(inRun(place, 'worktree'));
+  mkdirSync(inRun(place), { recursive: true, mode: 0o700 });
+  // A branch cut from a commit tracks nothing, so git has no need of the lock on its config.
+  await git(['branch', '--no-track', branch, head.trim()], options);
+  for (let attempt = 1; !existsSync(join(folder, '.git')); attempt += 1) {
+    // Git stumbles over a worktree that another process has half made.
+    await git(['worktree', 'add', '--quiet', folder, branch], options).catch(async (error: unknown) => {
+      if (attempt < ATTEMPTS) return sleep(attempt * 40);
+      await git(['branch', '-D', branch], options).catch(() => {});
+      throw error;
+    });
+  }
+  const root = join(folder, pathFrom(top, project) ?? '');
+  mkdirSync(root, { recursive: true });
+  return { root, branch };
+}
+
+function refuseSecrets(top: string, paths: string[], values: string[]): void {
+  if (values.length === 0) return;
+  for (const path of paths) {
+    const file = join(top, path);
+    if (!existsSync(file) || !lstatSync(file).isFile()) continue;
+    const content = readFileSync(file);
+    if (!values.some((value) => content.includes(value))) continue;
+    throw new HeddleError(
+      'SEC-004',
+      `${path} holds a secret's value, so nothing was committed. Take it out of ${file}.`,
+    );
+  }
+}
+
+/** The user's identity where git has one. */
+async function identity(options: GitOptions): Promise<Env> {
+  const { name, email } = IDENTITY;
+  return git(['var', 'GIT_AUTHOR_IDENT'], options).then(
+    () => ({}),
+    () => ({ GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email }),
+  );
+}
+
+/** Commits all changes but new `.env` files, and gives the commit if there were any. `secrets` are variables' names. */
+export async function commitWorktree(
+  root: string,
+  message: string,
+  { env, secrets }: { env: Env; secrets: Iterable<string> },
+): Promise<string | undefined> {
+  const top = repositoryOf(realPath(root))?.top;
+  if (!top)
+    throw new HeddleError('RUN-011', `The run's worktree ${root} is gone. Its branch has all that was committed.`);
+  const options = { cwd: top, env };
+  const staged = async (): Promise<string[]> =>
+    entriesOf(await git(['diff-index', '--cached', '--name-only', '-z', 'HEAD'], options));
+  const { modified, untracked } = await listFiles('', options);
+  const changed = [...modified, ...untracked.filter((path) => !isEnvFile(posix.basename(path)))];
+  refuseSecrets(top, [...changed, ...(await staged())], secretsOf(env, secrets).values);
+  await stage(changed, [], options);
+  if ((await staged()).length === 0) return undefined;
+  const tree = (await git(['write-tree'], options)).trim();
+  const authored = { ...options, variables: await identity(options), input: `${message.trim()}\n` };
+  const commit = (await git(['commit-tree', '-p', 'HEAD', tree], authored)).trim();
+  await git(['update-ref', 'HEAD', commit], authored);
+  return commit;
+}
+
+/** The branch stays. It does nothing for a run that has no worktree. */
+export async function removeWorktree(place: Omit<WorktreeOptions, 'repository'>): Promise<void> {
+  const folder = realPath(inRun(place, 'worktree'));
+  const repository = repositoryOf(folder);
+  if (repository?.top === folder) {
+    await git(['worktree', 'remove', '--force', folder], { cwd: repository.commonDir, env: place.env }).catch(() => {});
+  }
+  rmSync(folder, { recursive: true, force: true });
+}
