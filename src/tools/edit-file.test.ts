@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { failure, rig, SECRET } from './tools.fixture.ts';
 
-const CODE = 'function total(items) {\n\tlet sum = 0;\n\tfor (const item of items) sum += item.price;\n\treturn sum;\n}\n';
+const CODE =
+  'function total(items) {\n\tlet sum = 0;\n\tfor (const item of items) sum += item.price;\n\treturn sum;\n}\n';
 
 function editor(content: string) {
   const project = rig({ 'a.js': content });

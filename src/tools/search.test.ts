@@ -88,7 +88,10 @@ test('patterns meet CRLF, a BOM and accents as they do a clean file', async () =
 });
 
 test('context is shown once, and a long line around its match', async () => {
-  const { agent } = rig({ 'a.txt': '1\nhit\n3\nhit\nhit\n6\n7\n', 'min.js': `${'a'.repeat(9000)}far${'b'.repeat(9000)}` });
+  const { agent } = rig({
+    'a.txt': '1\nhit\n3\nhit\nhit\n6\n7\n',
+    'min.js': `${'a'.repeat(9000)}far${'b'.repeat(9000)}`,
+  });
   expect(await agent('search', { pattern: 'hit', context: 1 })).toBe(
     'a.txt-1-1\na.txt:2:hit\na.txt-3-3\na.txt:4:hit\na.txt:5:hit\na.txt-6-6',
   );

@@ -31,7 +31,9 @@ test('under a list of programs it takes one plain command', async () => {
   const { step, exists } = rig();
   const authority = permitting({ read: true, write: true, net: true, exec: ['printf'] });
   const shell = (command) => step('shell', { command }, { authority });
-  expect(await shell(String.raw` printf '[%s]' a\ b "c \"d\" \n" '$x;' '' e'f'"g" `)).toBe('[a b][c "d" \\n][$x;][][efg]');
+  expect(await shell(String.raw` printf '[%s]' a\ b "c \"d\" \n" '$x;' '' e'f'"g" `)).toBe(
+    '[a b][c "d" \\n][$x;][][efg]',
+  );
   for (const command of [
     'touch x.txt',
     'printf a; touch x.txt',

@@ -48,7 +48,9 @@ test('calls share one process, which a refusal or a log line does not end, and c
 test('a server gets the secrets that it names, and they come back masked', async () => {
   const { nested } = await client(stdio({ secrets: ['API_TOKEN'] })).misbehave('leak');
   expect(nested[0]).not.toMatch(new RegExp(`unset|${SECRET}`));
-  expect(await failure(client(stdio({ secrets: ['ABSENT'] })).add())).toMatch(/^RUN-003 .*docs needs the secret ABSENT/);
+  expect(await failure(client(stdio({ secrets: ['ABSENT'] })).add())).toMatch(
+    /^RUN-003 .*docs needs the secret ABSENT/,
+  );
 });
 
 test.each([

@@ -36,7 +36,8 @@ function resultOf({ method, params }) {
     const serverInfo = { name: 'fixture', version: '1' };
     return { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo };
   }
-  if (method === 'tools/list') return params?.cursor ? { tools: [TOOLS[1]] } : { tools: [TOOLS[0]], nextCursor: 'more' };
+  if (method === 'tools/list')
+    return params?.cursor ? { tools: [TOOLS[1]] } : { tools: [TOOLS[0]], nextCursor: 'more' };
   const { a, b, way } = params.arguments;
   return params.name === 'add' ? text('', { structuredContent: { sum: a + b } }) : WAYS[way]();
 }
