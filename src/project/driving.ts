@@ -108,5 +108,9 @@ export async function driveRun(
     await toolset.close();
   }
   if (isFinished(state.status)) await land?.();
+  // All is on its branch now, which git lets nobody check out while a worktree has it.
+  if (start.branch && state.status === 'succeeded') {
+    await (await import('../workspace/worktree.ts')).removeWorktree({ home: context.home, env: context.env, run });
+  }
   return summarise(state);
 }

@@ -2,7 +2,7 @@ import { availableModels, modelProblem, NO_MODEL_HELP } from '../agents/provider
 import { HeddleError } from '../program/errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { signingKey } from '../store/key.ts';
-import { sandboxState } from '../workspace/preflight.ts';
+import { sandboxState } from '../workspace/sandbox.ts';
 import type { Health } from './api.ts';
 import { type Context, catalogOf } from './context.ts';
 
@@ -20,6 +20,6 @@ export async function healthOf(context: Context): Promise<Health> {
   const models = settings.model ?? available.slice(0, 1);
   if (models.length === 0) problems.push(NO_MODEL_HELP);
   problems.push(...models.flatMap((name) => modelProblem(name, settings, env) ?? []));
-  const sandbox = await sandboxState(settings, { home, env });
+  const sandbox = await sandboxState(settings, env);
   return { home, sandbox, model: models[0], problems, available, signer: signingKey(home).signer };
 }

@@ -1,7 +1,7 @@
 import type { RunStart } from '../journal/events.ts';
 import type { Budget } from '../program/budget.ts';
 import { HeddleError } from '../program/errors.ts';
-import { type Program, stepsOf, workflowOf } from '../program/program.ts';
+import { type Program, workflowOf } from '../program/program.ts';
 import { own } from '../schema/json.ts';
 import { preflight } from '../workspace/preflight.ts';
 import type { Context } from './context.ts';
@@ -15,19 +15,6 @@ export function admitBudget(budget: Budget = {}): Budget {
   if (!bad) return Object.fromEntries(entries);
   const rule = `A budget has ${BUDGET_KEYS.join(', ')}, each a number of 0 or more.`;
   throw new HeddleError('RUN-011', `"${bad[0]}: ${bad[1]}" is no budget. ${rule}`);
-}
-
-function requireSecrets(program: Program, env: NodeJS.ProcessEnv): void {
-  const servers = Object.keys(program.tools).map((name) => /^mcp:([^/]+)\//.exec(name)?.[1] ?? '');
-  const named = [
-    ...stepsOf(program).flatMap((step) => (step.kind === 'script' ? step.secrets : [])),
-    ...servers.flatMap((server) => own(program.settings.mcp_servers, server)?.secrets ?? []),
-  ];
-  const missing = [...new Set(named)].filter((name) => !env[name]);
-  if (missing.length === 0) return;
-  const [noun, pronoun] = missing.length > 1 ? ['secrets', 'them'] : ['secret', 'it'];
-  const { name } = workflowOf(program);
-  throw new HeddleError('RUN-003', `${name} needs the ${noun} ${missing.join(', ')}. Set ${pronoun} in the environment.`);
 }
 
 function requireFunctionTools(program: Program, { tools }: Context): void {
@@ -47,7 +34,6 @@ export async function requireReady(
 ): Promise<string[]> {
   const { home, env } = context;
   requireFunctionTools(program, context);
-  requireSecrets(program, env);
   if (!start.answers && !context.agent && workflowOf(program).contract.effects.agents) {
     await (await import('./models.ts')).requireModels(program, start, env);
   }
