@@ -11,7 +11,7 @@ function packed(value) {
 }
 
 test('any JSON comes back as the same text', () => {
-  const awkward = fc.string({ unit: fc.constantFrom(...'"\\[]{},:a\u0001é'), maxLength: 8 });
+  const awkward = fc.string({ unit: fc.constantFrom(...'"\\[]{},:a\u0001é'.split('')), maxLength: 8 });
   const text = fc.tuple(awkward, fc.constantFrom(1, 300)).map(([some, times]) => some.repeat(times));
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof({ maxDepth: 4 }, text, fc.jsonValue(), fc.array(tie('value')), fc.dictionary(text, tie('value'))),

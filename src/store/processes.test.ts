@@ -57,7 +57,7 @@ test('an owner that asks about its own run keeps it', async () => {
 test('of processes that claim a run together, exactly one gets it', async () => {
   const { store, together } = machine();
   await (await started(store, 'r1')).release();
-  expect((await together('claim', ['r1', 'r1', 'r1', 'r1'])).toSorted()).toEqual([false, false, false, true]);
+  expect((await together('claim', ['r1', 'r1', 'r1', 'r1'])).filter(Boolean)).toHaveLength(1);
 });
 
 test('asking whether a run is owned never makes a claim fail', async () => {

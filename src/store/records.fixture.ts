@@ -13,13 +13,13 @@ export function entry(seq, value = seq) {
 }
 
 /** A run with one event, and its lease. */
-export async function started(store, run, { status = 'running', project = undefined, value = 1 } = {}) {
+export async function started(store, run, { status = 'running', project, value = 1 } = {}) {
   const lease = await store.create(newRun(run, project));
   await lease.append({ entries: [entry(1, value)], summary: { run, status } });
   return lease;
 }
 
-export async function eventsOf(store, run, afterSeq = undefined) {
+export async function eventsOf(store, run, afterSeq) {
   const events = [];
   for await (const page of store.entries(run, afterSeq)) events.push(...page.map(({ event }) => event));
   return events;

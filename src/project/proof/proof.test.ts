@@ -31,7 +31,7 @@ function workshop({ failures = 0 } = {}) {
   const project = openProject({ cwd, env: { HEDDLE_HOME: home, PATH: process.env.PATH }, tools: { shaky } });
   onTestFinished(() => project.close());
   const file = join(cwd, 'proof.txt');
-  const verifyText = (text, options = undefined) => {
+  const verifyText = (text, options) => {
     writeFileSync(file, text);
     return project.verify(file, options);
   };

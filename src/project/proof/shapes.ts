@@ -19,8 +19,7 @@ function isReceipt(value: unknown): boolean {
 }
 
 function isHop(hop: Json): boolean {
-  const [[side = '', digest] = [], ...more] = isObject(hop) ? Object.entries(hop) : [];
-  return ['left', 'right', 'caller'].includes(side) && isHex(digest, 32) && more.length === 0;
+  return isObject(hop) && Object.keys(hop).length === 1 && isHex(hop.left ?? hop.right ?? hop.caller, 32);
 }
 
 /** It has no field that the signature would leave uncovered. */
