@@ -1,5 +1,5 @@
-import { isObject, type Json, type Schema } from '../schema/json.ts';
-import { fieldOf } from '../schema/shape.ts';
+import { isObject, type Json, own, type Schema } from '../schema/json.ts';
+import { schemaOf } from '../schema/shape.ts';
 import { describeFaults, validate } from '../schema/validate.ts';
 import { json, listOf, record } from './collections.ts';
 import { commandLine, program } from './commands.ts';
@@ -63,18 +63,19 @@ function partsOf(schema: Json): Schema[] {
 export function inputsOfSchema(whole: Schema, node: Node, reading: Reading): InputSyntax[] {
   const parts = partsOf(whole);
   const required = new Set(parts.flatMap((part) => (Array.isArray(part.required) ? (part.required as string[]) : [])));
-  const stated = new Map(parts.flatMap(({ properties }) => (isObject(properties) ? Object.entries(properties) : [])));
+  const stated = parts.map(({ properties }) => properties).filter(isObject);
   const written = childOf(node, 'properties');
   const places = new Map(written?.kind === 'mapping' ? written.entries.map(({ key }) => [key.text, key.at]) : []);
-  return [...new Set([...stated.keys(), ...required])].flatMap((key) => {
+  return [...new Set([...stated.flatMap(Object.keys), ...required])].flatMap((key) => {
     const at = places.get(key) ?? node.at;
     if (key === '__proto__') return refuse(reading, at, 'An input cannot be named "__proto__".', 'Rename it.') ?? [];
-    const notes = partsOf(stated.get(key) ?? null);
+    const definitions = stated.map((properties) => own(properties, key)).filter((one) => one !== undefined);
+    const notes = definitions.flatMap(partsOf);
     const value = notes.find((part) => part.default !== undefined)?.default;
     const parsed: InputSyntax = compact({
       name: key,
       kind: 'str',
-      schema: fieldOf(whole, key) ?? {},
+      schema: schemaOf(definitions.map((definition) => ({ node: definition, root: whole }))),
       required: required.has(key) && value === undefined,
       default: value,
       description: notes.find((part) => part.description)?.description as string | undefined,

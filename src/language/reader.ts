@@ -28,9 +28,13 @@ export type FileLimits = Pick<Limits, 'max_file_mb'>;
 
 const DEFAULT_MAX_VISITS = 10;
 
+/** Each quotes a line, so with no bound the report on a file of junk would dwarf the file. */
+const MAX_FINDINGS = 10_000;
+
 export function refuse(reading: Reading, at: At, message: string, hint: string): undefined {
   reading.refusals++;
-  reading.findings.set(`${at} ${message}`, { code: 'PARSE-002', at, message, hint });
+  const { findings } = reading;
+  if (findings.size < MAX_FINDINGS) findings.set(`${at} ${message}`, { code: 'PARSE-002', at, message, hint });
   return undefined;
 }
 
@@ -72,7 +76,10 @@ export function readSource<T>(
   const { text } = source;
   const root = parseYaml(text, limits.max_file_mb);
   const report = (findings: Finding[]): Diagnostic[] =>
-    findings.sort((a, b) => a.at - b.at).map((finding) => diagnose(source, finding));
+    findings
+      .slice(0, MAX_FINDINGS)
+      .sort((a, b) => a.at - b.at)
+      .map((finding) => diagnose(source, finding));
   if (Array.isArray(root)) return { diagnostics: report(root) };
   const findings = new Map<string, Finding>();
   const value = read(root, label, {

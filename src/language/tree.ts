@@ -45,10 +45,9 @@ export function childOf(node: Node | undefined, key: string): Node | undefined {
   return node?.kind === 'mapping' ? node.entries.find((entry) => entry.key.text === key)?.value : undefined;
 }
 
-/** Where the value of each key stands. */
-export function positionsIn({ entries }: Mapping): Record<string, At> {
-  const positions: Record<string, At> = {};
-  for (const { key, value } of entries) positions[key.text] = value.at;
+/** Adds to `positions` where the value of each other key stands. */
+export function positionsIn<P extends Record<string, At>>({ entries }: Mapping, positions: P): P {
+  for (const { key, value } of entries) (positions as Record<string, At>)[key.text] ??= value.at;
   return positions;
 }
 

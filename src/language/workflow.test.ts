@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
+import { validate } from '../schema/validate.ts';
 import { STEP_KEYS } from './step-keys.ts';
 import { parseWorkflow } from './workflow.ts';
 
@@ -121,4 +122,14 @@ test('whatever a step holds, it gives plain data, and is damaged only with a dia
     expect(JSON.parse(JSON.stringify(syntax))).toStrictEqual(syntax);
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test('the report on a file of junk is bounded', () => {
+  expect(parse(`steps: [${'1, '.repeat(20_000)}]`).diagnostics).toHaveLength(10_000);
+});
+
+test('an input of a recursive type has a schema that stands alone', () => {
+  const { syntax } = parse(`types: {Tree: "Tree[]"}\ninput: {schema: {properties: {tree: Tree}}}\n${STEPS}`);
+  const { schema } = syntax.inputs[0];
+  expect([validate(schema, [[[]]]).length, validate(schema, [[1]]).length]).toEqual([0, 1]);
 });

@@ -79,7 +79,7 @@ const workflow: Read<WorkflowSyntax> = (node, label, reading) => {
     permits: given.permits,
     allow: given.allow,
     budget: given.budget,
-    at: { ...positionsIn(node), workflow: node.at },
+    at: positionsIn(node, { workflow: node.at }),
     damaged: {
       inputs: lacks('inputs') || (inputNode !== undefined && (!given.input || given.inputs !== undefined)),
       outputs: lacks('outputs'),
