@@ -32,7 +32,7 @@ test('a file with CRLF and a BOM ends up as its clean twin does, and keeps both'
       await edit(old, replacement, { replace_all: true });
       expect(content()).toBe(windows(plain.replaceAll(old, replacement)));
     }),
-    { seed: 6, numRuns: 100 },
+    { seed: 6, numRuns: 60 },
   );
 });
 

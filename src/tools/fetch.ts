@@ -60,7 +60,7 @@ async function plainText(html: string, base: string): Promise<string> {
     selectors: [
       { selector: 'a', options: { pathRewrite, hideLinkHrefIfSameAsText: true } },
       { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: 120 } },
-      ...['img', 'svg', 'script', 'style'].map((selector) => ({ selector, format: 'skip' })),
+      ...['img', 'svg', 'script', 'style', 'title'].map((selector) => ({ selector, format: 'skip' })),
       ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
     ],
   });

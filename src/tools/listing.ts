@@ -1,13 +1,12 @@
-import { execFile } from 'node:child_process';
 import { lstatSync, type Stats, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, posix } from 'node:path';
-import { promisify } from 'node:util';
 import picomatch from 'picomatch';
 import type { ToolContext } from '../engine/ports.ts';
-import { HeddleError } from '../program/errors.ts';
 import { mayRead } from '../program/grants.ts';
+import { entriesOf, type GitOptions, git } from '../workspace/git.ts';
 import { contain, pathFrom } from '../workspace/paths.ts';
+import { systemProgram } from '../workspace/programs.ts';
 import { locate, onDisk, type Place, rootFor } from './files.ts';
 
 export interface Listing extends Pick<Place, 'root' | 'authority'> {
@@ -19,20 +18,15 @@ export interface Listing extends Pick<Place, 'root' | 'authority'> {
   shown(path: string): string;
 }
 
-/** No paths where git finds none, or no repository. */
-async function gitPaths(args: string[], cwd: string, signal: AbortSignal, more?: NodeJS.ProcessEnv): Promise<string[]> {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-  const options = { cwd, signal, env: { PATH, HOME, XDG_CONFIG_HOME, ...more }, maxBuffer: Infinity };
+/** Git fails where it finds no path, or no repository. */
+async function gitPaths(args: string[], options: Omit<GitOptions, 'env'>): Promise<string[]> {
+  const { env } = process;
   try {
-    const { stdout } = await promisify(execFile)('git', ['-c', 'core.fsmonitor=false', ...args], options);
-    return stdout.split('\0').slice(0, -1);
+    return entriesOf(await git(args, { ...options, env }));
   } catch (error) {
-    if (typeof (error as { code?: unknown }).code === 'number') return [];
-    signal.throwIfAborted();
-    throw new HeddleError(
-      'RUN-001',
-      'Listing files needs git, which did not start. Install it, or put it on the PATH.',
-    );
+    options.signal?.throwIfAborted();
+    if (!systemProgram('git', env, options.cwd)) throw error;
+    return [];
   }
 }
 
@@ -40,22 +34,13 @@ async function gitPaths(args: string[], cwd: string, signal: AbortSignal, more?:
 async function looseFiles(root: string, folder: string, signal: AbortSignal): Promise<string[]> {
   // Outside a repository git can list only by way of grep: these are the files that lack a text which none has.
   const args = ['grep', '--no-index', '--exclude-standard', '--no-color', '-zLF', '-e', crypto.randomUUID()];
-  const paths = await gitPaths(args, join(root, folder), signal, { GIT_DIR: devNull });
+  const paths = await gitPaths(args, { cwd: join(root, folder), signal, variables: { GIT_DIR: devNull } });
   return paths.map((path) => posix.join(folder, path));
 }
 
 async function filesUnder(root: string, folder: string, signal: AbortSignal): Promise<string[]> {
-  const args = [
-    '--literal-pathspecs',
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--',
-    folder || '.',
-  ];
-  const paths = await gitPaths(args, root, signal);
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', `:(literal)${folder || '.'}`];
+  const paths = await gitPaths(args, { cwd: root, signal });
   // A folder that is itself ignored, such as a dependency, was asked for by name.
   return paths.length > 0 ? paths : looseFiles(root, folder, signal);
 }

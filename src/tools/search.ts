@@ -25,7 +25,7 @@ type Match = { path: string; line: number; text: string; before: string[]; after
 const MAX_MATCHES = 10_000;
 const PAGE_SIZE = 200;
 const LINE_CHARACTERS = 400;
-const BATCH = { files: 500, bytes: 4 * 2 ** 20, seconds: 3 };
+const BATCH = { files: 500, bytes: 4 * 2 ** 20, seconds: 2 };
 
 function expressionOf({ pattern, literal, ignore_case }: Args): RegExp {
   const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern.replace(/^\(\?i\)/, '');

@@ -40,8 +40,8 @@ function whatHappened(error: unknown): string {
   if (error instanceof ProtocolError) return `answered with the error ${error.code}: ${error.message}`;
   if (!(error instanceof SdkError)) return `failed: ${networkFault(error)}`;
   if (error.code === SdkErrorCode.InvalidResult) return `sent an answer that is not valid MCP: ${error.message}`;
-  if (error.code !== SdkErrorCode.RequestTimeout) return `failed: ${error.message}`;
-  return `did not answer within ${(error.data as { timeout: number }).timeout / 1000} seconds`;
+  const { timeout } = (error.data ?? {}) as { timeout?: number };
+  return timeout === undefined ? `failed: ${error.message}` : `did not answer within ${timeout / 1000} seconds`;
 }
 
 export async function openConnection(name: string, surroundings: Surroundings): Promise<Connection> {

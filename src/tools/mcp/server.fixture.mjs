@@ -27,7 +27,8 @@ const WAYS = {
   refuse: () => text('No such page', { isError: true }),
   chatter: () => (console.log('Working…'), text('done')),
   leak: () => text('', { structuredContent: { nested: [process.env.API_TOKEN ?? 'unset'] } }),
-  pid: () => text(String(process.pid)),
+  // From then on it outlives its input, as a careless server does.
+  pid: () => (setInterval(() => {}, 1000), text(String(process.pid))),
 };
 
 function resultOf({ method, params }) {
@@ -42,8 +43,6 @@ function resultOf({ method, params }) {
   return params.name === 'add' ? text('', { structuredContent: { sum: a + b } }) : WAYS[way]();
 }
 
-// It outlives its input, as a careless server does.
-setInterval(() => {}, 1000);
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
   if (request.id === undefined) continue;
