@@ -1,9 +1,8 @@
-import { asText } from '../program/template.ts';
 import type { Project } from '../project/api.ts';
 import { own } from '../schema/json.ts';
 import { parse } from './arguments.ts';
 import { COMMANDS, flagsOf, RUN } from './commands.ts';
-import { hasFlag, runFlags } from './inputs.ts';
+import { choicesOf, hasFlag, runFlags } from './inputs.ts';
 import type { Command, Invocation } from './invocation.ts';
 
 async function wordsFor(project: Project, slot: string | undefined): Promise<string[]> {
@@ -24,8 +23,8 @@ async function offered(project: Project, command: Command, before: string[], typ
   }
   if (kind === 'MODEL') return (await project.health()).available;
   if (kind) {
-    const choices = inputs.find((input) => input.name === name)?.schema.enum;
-    return Array.isArray(choices) ? choices.map(asText) : wordsFor(project, kind);
+    const input = inputs.find((each) => each.name === name);
+    return input ? choicesOf(input) : wordsFor(project, kind);
   }
   if (typed.startsWith('-')) {
     return [...inputs.map((input) => input.name), ...Object.keys(flagsOf(command))].map((flag) => `--${flag}`);

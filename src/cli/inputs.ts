@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../program/errors.ts';
 import type { Input } from '../program/program.ts';
-import { isObject, type Json, type JsonObject } from '../schema/json.ts';
+import { asText } from '../program/template.ts';
+import { isObject, type Json, type JsonObject, type Schema } from '../schema/json.ts';
 import { parseAs } from '../schema/parse.ts';
 import { describeType, itemsOf, typesOf } from '../schema/shape.ts';
 import { flagsOf, RUN } from './commands.ts';
@@ -21,9 +22,20 @@ export function hasFlag({ name }: Input): boolean {
   return !Object.hasOwn(flagsOf(RUN), name) && /^[^\s=-][^\s=]*$/.test(name);
 }
 
+/** The type of one flag's value. */
+function valueType(input: Input): Schema {
+  return repeats(input) ? (itemsOf(input.schema) ?? {}) : input.schema;
+}
+
+export function choicesOf(input: Input): string[] {
+  const listed = valueType(input).enum;
+  return Array.isArray(listed) ? listed.map(asText) : [];
+}
+
 export function typeName(input: Input): string {
   if (input.kind === 'exec') return 'JSON argv';
-  return describeType(repeats(input) ? (itemsOf(input.schema) ?? {}) : input.schema);
+  const schema = valueType(input);
+  return schema.enum ? typesOf(schema).join(' | ') : describeType(schema);
 }
 
 export function flagFor(input: Input): Flag {
@@ -43,7 +55,7 @@ export function runFlags(inputs: Input[]): Flags {
 }
 
 function valueOf(input: Input, texts: string[]): Json {
-  if (repeats(input)) return texts.map((text) => parseAs(itemsOf(input.schema) ?? {}, text));
+  if (repeats(input)) return texts.map((text) => parseAs(valueType(input), text));
   const value = parseAs(input.schema, texts.at(-1) ?? '');
   if (input.kind !== 'exec' || Array.isArray(value)) return value;
   throw misuse(`--${input.name} takes a command as a JSON list, such as --${input.name} '["npm", "test"]'.`);

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { RunSummary } from '../../journal/views.ts';
 import { DEMO_FILES, DEMO_TASK, demoAnswers } from '../demo-project.ts';
 import { type Attendant, attend, type Leg, person } from '../drive.ts';
@@ -50,13 +50,19 @@ const approveGate: Attendant = async (project, { run, holds: [hold] }) => {
   return (watching) => project.approve(run, { at: hold.address, ...watching });
 };
 
+/** Someone who runs the demo from a clone has no `heddle` on their path yet. */
+function aliasLines(): string[] {
+  if (process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, 'heddle')))) return [];
+  return [`  ${cyan(`alias heddle=${shellWord(`node ${shellWord(process.argv[1] ?? '')}`)}`)}`];
+}
+
 function afterword(dir: string, { run, status }: RunSummary): string[] {
-  const enter = `  ${cyan(`cd ${shellWord(dir)}`)}`;
-  if (status !== 'succeeded') return section('The scratch repository', [enter]);
+  const enter = [...aliasLines(), `  ${cyan(`cd ${shellWord(dir)}`)}`];
+  if (status !== 'succeeded') return section('The scratch repository', enter);
   const step = (command: string, why: string): string[] => [cyan(command), dim(why)];
   return [
     ...section('Look around', [
-      enter,
+      ...enter,
       ...table([
         step('cat .heddle/workflows/fix.yaml', 'the workflow that ran'),
         step(`heddle log ${run}`, 'all that happened'),

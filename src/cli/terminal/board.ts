@@ -7,6 +7,8 @@ import { inTreeOrder, lineage, type Row } from '../views/tree.ts';
 interface LiveRow extends Row {
   /** When its clock last started, while it runs. */
   since?: number;
+  /** How it finished, which a gate after it hides for a while. */
+  ending?: Row['status'];
   /** The end of what its model has written in this reply. */
   written: string;
 }
@@ -64,8 +66,8 @@ export function record(board: Board, event: RunEvent): void {
   const address = event.type === 'hold.opened' ? event.hold.address : 'address' in event ? event.address : '';
   if (event.type === 'hold.released') {
     const released = board.rows.get(address);
-    if (released) released.status = released.result === null ? 'running' : 'succeeded';
-    if (released?.status === 'running') released.since = event.at;
+    if (released)
+      Object.assign(released, { status: released.ending ?? 'running' }, !released.ending && { since: event.at });
   }
   if (!/^(step\.(started|finished|retried|warned)|effect\.|hold\.opened)/.test(event.type)) return;
   const line = rowsDownTo(board, address, event.at);
@@ -84,7 +86,7 @@ export function record(board: Board, event: RunEvent): void {
   } else if (event.type === 'step.finished') {
     const { status, result, reused = false } = event.outcome;
     settle(row, status, event.at);
-    Object.assign(row, { result, reused, note: gist(row, event.outcome) });
+    Object.assign(row, { result, reused, ending: status, note: gist(row, event.outcome) });
   }
 }
 

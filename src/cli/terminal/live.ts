@@ -5,7 +5,7 @@ import { dim } from '../style.ts';
 import { columns, count, dotted, duration } from '../text.ts';
 import { openingLines } from '../views/events.ts';
 import { spending } from '../views/status.ts';
-import { indented, inTreeOrder, type Row, rowLines } from '../views/tree.ts';
+import { indented, inTreeOrder, lineage, type Row, rowLines } from '../views/tree.ts';
 import { clear, elapsed, hear, openBoard, record } from './board.ts';
 
 const FRAME_MS = 80;
@@ -17,12 +17,17 @@ const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
 /** A line that wrapped would spoil the count of lines to erase. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 
-/** Where there is no room for all, the rows that need attention stay, and then the newest. */
+/** Where there is no room for all, the rows that need attention stay, and then the newest, each with its parents. */
 export function fitting(rows: Row[], room: number): Row[] {
   if (rows.length <= room) return rows;
   const isNotable = (row: Row): boolean => !/succeeded|skipped/.test(row.status) || row.warnings.length > 0;
-  const kept = new Set([...rows.slice(0, 1), ...rows.filter(isNotable), ...rows.toReversed()].slice(0, room));
-  return rows.filter((row) => kept.has(row));
+  const kept = new Set<string>();
+  for (const { address } of [...rows.filter(isNotable), ...rows.toReversed()]) {
+    const missing = lineage(address).filter((above) => !kept.has(above));
+    if (kept.size + missing.length <= room) for (const above of missing) kept.add(above);
+    if (kept.size === room) break;
+  }
+  return rows.filter(({ address }) => kept.has(address));
 }
 
 /** Draws the open steps below the finished ones, which scroll away. `past` is a run that is being taken up again. */

@@ -7,7 +7,7 @@ import { printable } from '../style.ts';
 export class Interruption extends Error {}
 
 const TYPE_AHEAD_MS = 30;
-const common = { output: process.stderr, withGuide: false };
+const common = { output: process.stderr };
 
 /** An Enter that was pressed while the run was working must not approve what comes next. */
 async function dropTypeAhead(): Promise<void> {

@@ -22,8 +22,8 @@ test('cost rises to the steps around, on top of what earlier processes spent', (
 
 test('a tree that is too tall keeps what is running or has failed', () => {
   const statuses = ['running', 'succeeded', 'failed', 'succeeded', 'succeeded', 'running'];
-  const rows = statuses.map((status, address) => ({ address, status, warnings: [] }));
-  expect(fitting(rows, 4).map(({ address }) => address)).toEqual([0, 2, 4, 5]);
+  const rows = statuses.map((status, at) => ({ address: at ? `each#1[${at}]` : 'each#1', status, warnings: [] }));
+  expect(fitting(rows, 4).map(({ address }) => address)).toEqual(['each#1', 'each#1[2]', 'each#1[4]', 'each#1[5]']);
 });
 
 /** `script` gives the command a terminal. */
