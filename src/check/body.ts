@@ -7,7 +7,6 @@ export interface Body {
   world: World;
   unit: Unit;
   syntax: WorkflowSyntax;
-  /** The file that states the contract, where this one is an implementation of it. */
   base?: Unit;
   /** Its own, and those that it has from `base`. */
   inputs: Map<string, InputSyntax>;
@@ -18,7 +17,8 @@ export interface Body {
   nesting: number;
 }
 
-export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax, base: Unit | undefined): Body {
+export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax): Body {
+  const { base } = unit;
   const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
   const steps = new Map(unit.steps.map((node) => [node.step.name, node] as const).reverse());
   return { world, unit, syntax, base, inputs, steps, types: new Map(), nesting: 0 };

@@ -59,7 +59,9 @@ function visitsIn(group: number[], steps: Node[], before: number[][]): Map<numbe
     const entries = place === 0 || ways.some((from) => !visits.has(from)) ? 1 : 0;
     // An exhausted step passes on every arrival, and not only those that it runs for.
     const leaving = (from: number): number =>
-      visits.has(from) && steps[from]?.step.conditions.some(({ result }) => result === 'exhausted') ? Infinity : (visits.get(from) ?? 0);
+      visits.has(from) && steps[from]?.step.conditions.some(({ result }) => result === 'exhausted')
+        ? Infinity
+        : (visits.get(from) ?? 0);
     const arrivals = ways.reduce((count, from) => count + leaving(from), entries);
     visits.set(place, Math.min(visits.get(place) ?? 0, arrivals));
   }
@@ -88,7 +90,10 @@ export function boundsOf(body: Body, flow: Flow): Bounds {
   const finite = (amount: number): number | null => (amount <= Number.MAX_SAFE_INTEGER ? amount : null);
   const [turns, commands, usd] = within(syntax.budget, bodyCost(body, flow));
   const generates = unit.nodes.some(({ step }) => step.kind === 'call' && step.generated);
-  const below = unit.calls.reduce((most, { callee }) => Math.max(most, callee.summary?.workflow.contract.bounds.depth ?? 0), 0);
+  const below = unit.calls.reduce(
+    (most, { callee }) => Math.max(most, callee.summary?.workflow.contract.bounds.depth ?? 0),
+    0,
+  );
   const deepest = world.sources.settings.limits.max_call_frames;
   const depth = generates ? deepest : Math.min(below + 1, deepest);
   return { agent_turns: finite(turns), commands: finite(commands), depth, usd: finite(usd) };

@@ -1,22 +1,16 @@
-import type { Authority } from '../program/authority.ts';
 import { type Diagnostic, HeddleError } from '../program/errors.ts';
-import type { CallStep, Program } from '../program/program.ts';
+import type { Program } from '../program/program.ts';
 import { bodyOf } from './body.ts';
 import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
 import { programOf } from './program.ts';
+import { type Arrival, ceilingsOn, checkArrival } from './rules/arrival.ts';
+import { baseOf } from './rules/implementations.ts';
 import type { SourceFile, Sources } from './sources.ts';
 import { summarise } from './summary.ts';
 import type { Capability, Unit, World } from './unit.ts';
 
 export { toolContract } from './contract.ts';
 export { interfaceOf } from './interface.ts';
-
-/** The call that a generated workflow is checked for. `depth` counts the frames above it. */
-export interface Arrival {
-  step: CallStep;
-  authority: Authority;
-  depth: number;
-}
 
 export interface Checked {
   /** Of the roots and all that they reach, by file and then by place. */
@@ -29,7 +23,9 @@ export interface Checked {
 
 /** A `for_each` and its body share their place, so one finding may have been made twice. */
 function diagnosticsOf(units: Iterable<Unit>): Diagnostic[] {
-  const all = [...units].flatMap(({ diagnostics }) => diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column));
+  const all = [...units].flatMap(({ diagnostics }) =>
+    diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column),
+  );
   return [...new Map(all.map((one) => [[one.file, one.line, one.column, one.code, one.message].join(), one])).values()];
 }
 
@@ -46,7 +42,11 @@ function hasExpression({ nodes }: Unit): boolean {
 }
 
 /** Checks the roots and all that they call. Each file is read and checked once. */
-export async function check(sources: Sources, roots: SourceFile[], { arrival }: { arrival?: Arrival } = {}): Promise<Checked> {
+export async function check(
+  sources: Sources,
+  roots: SourceFile[],
+  { arrival }: { arrival?: Arrival } = {},
+): Promise<Checked> {
   const { permits } = sources.settings;
   const world: World = {
     sources,
@@ -56,19 +56,24 @@ export async function check(sources: Sources, roots: SourceFile[], { arrival }: 
     tools: new Map(sources.tools.map((tool) => [tool.name, tool])),
     capabilities: [],
     implemented: new Set(sources.implemented()),
-    ceilings: arrival?.authority.permits ?? (permits ? [permits] : []),
+    ceilings: arrival ? ceilingsOn(arrival) : permits ? [{ permits, owner: 'the config' }] : [],
   };
-  const units = calleesFirst(world, roots.map((root) => unitOf(world, root)));
+  const units = calleesFirst(
+    world,
+    roots.map((root) => unitOf(world, root)),
+  );
   if (units.some(hasExpression)) world.cel = await import('../program/cel.ts');
   for (const unit of units) {
-    if (unit.syntax) unit.summary = summarise(bodyOf(world, unit, unit.syntax, undefined));
+    unit.base = baseOf(world, unit);
+    if (unit.syntax) unit.summary = summarise(bodyOf(world, unit, unit.syntax));
   }
+  if (arrival) for (const root of roots) checkArrival(world, unitOf(world, root), arrival);
   return {
     diagnostics: diagnosticsOf(world.units.values()),
     capabilities: world.capabilities,
     program(root: SourceFile): Program {
       const unit = unitOf(world, root);
-      const refusal = refusalFor(diagnosticsOf(reachedFrom(unit)));
+      const refusal = refusalFor(diagnosticsOf(reachedFrom(unit).flatMap((one) => (one.base ? [one, one.base] : one))));
       if (refusal) throw refusal;
       return programOf(world, unit);
     },

@@ -9,6 +9,7 @@ import { type Node, positionOf } from './unit.ts';
 export interface Command {
   argv: Template[];
   at: At;
+  stdin?: Template;
   trusted?: boolean;
   /** The step only hands it to a callee. */
   passedOn?: boolean;
@@ -42,9 +43,17 @@ export function commandsOf(node: Node): Command[] {
   const { step } = node;
   const commands = step.inputs.flatMap((binding) => boundCommand(node, binding));
   if (step.kind === 'script') {
-    commands.push({ argv: [[step.command], ...step.args], at: positionOf(step, 'script'), trusted: step.trusted });
+    commands.push({
+      argv: [[step.command], ...step.args],
+      at: positionOf(step, 'script'),
+      stdin: step.stdin,
+      trusted: step.trusted,
+    });
   } else if (step.kind === 'agent') {
-    for (const [key, hooks] of [['pre_hook', step.preHooks], ['post_hook', step.postHooks]] as const) {
+    for (const [key, hooks] of [
+      ['pre_hook', step.preHooks],
+      ['post_hook', step.postHooks],
+    ] as const) {
       const at = positionOf(step, key);
       commands.push(...hooks.map(({ path, args, trusted }) => ({ argv: [[path], ...args], at, trusted })));
     }

@@ -5,7 +5,7 @@ import type { Code } from '../program/errors.ts';
 import type { Body } from './body.ts';
 import { commandCount, commandsOf } from './commands.ts';
 import { isGranted, NO_EFFECTS, PERMIT_KEYS, toolEffects, uncacheable } from './effects.ts';
-import type { Node } from './unit.ts';
+import { mentionsOf, type Node, stepMentions } from './unit.ts';
 
 const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
 const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {
@@ -18,7 +18,17 @@ const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {
 /** A generated workflow may be refused on arrival, and may hold a step of any kind. */
 const OF_THE_GENERATED: Code[] = [
   ...(['PARSE-001', 'PARSE-002', 'COMP-001', 'COMP-002', 'COMP-003', 'COMP-004', 'COMP-005'] as const),
-  ...(['FLOW-001', 'FLOW-003', 'FLOW-004', 'FLOW-005', 'FLOW-006', 'WIRE-001', 'WIRE-002', 'WIRE-003', 'WIRE-006'] as const),
+  ...([
+    'FLOW-001',
+    'FLOW-003',
+    'FLOW-004',
+    'FLOW-005',
+    'FLOW-006',
+    'WIRE-001',
+    'WIRE-002',
+    'WIRE-003',
+    'WIRE-006',
+  ] as const),
   ...(['SEC-003', 'SEC-005', 'SEC-006', 'RUN-004', 'RUN-012'] as const),
   ...Object.values(OF_A_KIND).flat(),
 ];
@@ -26,7 +36,7 @@ const OF_THE_GENERATED: Code[] = [
 function stepErrors(body: Body, node: Node): Code[] {
   const { step, callee } = node;
   const commands = commandCount(body, node) > 0;
-  const reads = [...step.mentions, ...step.inputs.flatMap(({ mentions }) => mentions)].some(({ place }) => place !== 'prompt');
+  const reads = stepMentions(step).some(({ place }) => place !== 'prompt');
   const cases: [Code, unknown][] = [
     ['RUN-002', step.returns ?? step.when],
     ['RUN-003', reads || (step.kind === 'script' ? step.secrets.length + step.inputs.length > 0 : commands)],
@@ -56,10 +66,13 @@ export function guaranteesOf({ world, unit, syntax }: Body, effects: Effects, co
   const { nodes, calls } = unit;
   const beneath = (key: keyof Guarantees): boolean =>
     calls.every(({ callee }) => callee.summary?.workflow.contract.guarantees[key]);
-  const bindings = [...syntax.outputs, ...nodes.flatMap(({ step }) => [step, ...step.inputs])];
-  const namesItsRun = bindings.some(({ mentions }) => mentions.some(({ reference }) => reference[0] === 'run'));
+  const namesItsRun = mentionsOf(unit, syntax).some(({ reference }) => reference[0] === 'run');
   const runsOnce = ({ step, tool, tools }: Node): boolean =>
-    step.kind === 'script' ? !!step.once : step.kind === 'call' ? step.generated : !!tool?.once || tools.some((name) => world.tools.get(name)?.once);
+    step.kind === 'script'
+      ? !!step.once
+      : step.kind === 'call'
+        ? step.generated
+        : !!tool?.once || tools.some((name) => world.tools.get(name)?.once);
   const trusts = nodes.some((node) => commandsOf(node).some(({ trusted }) => trusted));
   const runsBare = world.sources.settings.sandbox === 'off' && isGranted(effects.exec);
   return {
@@ -79,7 +92,12 @@ export function toolContract(signature: ToolSignature): Contract {
     errors: OF_A_TOOL,
     effects: { ...NO_EFFECTS, ...toolEffects(signature) },
     bounds: { agent_turns: 0, commands: needs === 'exec' ? 1 : 0, depth: 0, usd: 0 },
-    guarantees: { deterministic: false, safe_to_repeat: !once, cacheable: needs === 'read', sandboxed: needs !== 'tools' },
+    guarantees: {
+      deterministic: false,
+      safe_to_repeat: !once,
+      cacheable: needs === 'read',
+      sandboxed: needs !== 'tools',
+    },
     hash: digest({ name, input, output, needs, once }),
   };
 }

@@ -1,4 +1,12 @@
-import { type Authority, type Grant, NO_PERMITS, narrow, type Permits, USER_AUTHORITY, unite } from '../program/authority.ts';
+import {
+  type Authority,
+  type Grant,
+  NO_PERMITS,
+  narrow,
+  type Permits,
+  USER_AUTHORITY,
+  unite,
+} from '../program/authority.ts';
 import type { Effects, ToolSignature } from '../program/contract.ts';
 import { intersect } from '../program/grants.ts';
 import type { Body } from './body.ts';
@@ -11,7 +19,15 @@ export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes:
 
 /** A program is free to do all this, until some `permits` says otherwise. */
 const OF_A_COMMAND = { read: true, write: true, net: true } as const;
-const OF_THE_UNKNOWN: Effects = { ...OF_A_COMMAND, exec: true, tools: true, secrets: [], agents: true, agent_writes: true, person: true };
+const OF_THE_UNKNOWN: Effects = {
+  ...OF_A_COMMAND,
+  exec: true,
+  tools: true,
+  secrets: [],
+  agents: true,
+  agent_writes: true,
+  person: true,
+};
 
 export function isGranted(grant: Grant): boolean {
   return grant === true || grant.length > 0;
@@ -92,7 +108,11 @@ export function openedBy({ syntax: { allow } }: Body): Partial<Permits> {
 export function effectsOf(body: Body): { effects: Effects; ofSteps: Map<Node, Effects> } {
   const { world, unit, syntax } = body;
   const { permits, allow } = syntax;
-  const authority = narrow(narrow(USER_AUTHORITY, world.sources.settings), { permits, allow, origin: unit.source.origin });
+  const authority = narrow(narrow(USER_AUTHORITY, world.sources.settings), {
+    permits,
+    allow,
+    origin: unit.source.origin,
+  });
   const ofSteps = new Map<Node, Effects>();
   const parts = unit.steps.map((node) => stepEffects(body, node, authority, ofSteps));
   const all = together([...parts, unit.source.origin === 'author' ? openedBy(body) : {}]);

@@ -38,7 +38,9 @@ export function components(graph: Graph): number[][] {
 /** By rank in `order`, the last vertex that every path to each one passes (Cooper, Harvey and Kennedy). */
 function immediateDominators(before: Graph, order: number[], ranks: Map<number, number>): number[] {
   // Deepest first, so that a vertex with thousands of ways in climbs the tree once.
-  const ways = order.map((vertex) => (before[vertex] ?? []).flatMap((from) => ranks.get(from) ?? []).sort((a, b) => b - a));
+  const ways = order.map((vertex) =>
+    (before[vertex] ?? []).flatMap((from) => ranks.get(from) ?? []).sort((a, b) => b - a),
+  );
   const above = [0];
   const meet = (left: number, right: number): number => {
     let [a, b] = [left, right];

@@ -72,13 +72,25 @@ function placedMeaning({ name, hash, next, conditions, maxVisits, onFail, gate }
 }
 
 export function stepHash(world: World, step: Step): string {
-  const { name: _name, next: _next, conditions: _conditions, maxVisits: _visits, onFail: _onFail, gate: _gate, ...work } = step;
+  const {
+    name: _name,
+    next: _next,
+    conditions: _conditions,
+    maxVisits: _visits,
+    onFail: _onFail,
+    gate: _gate,
+    ...work
+  } = step;
   return digest({ ...work, ...namedMeaning(world, step), inputs: bindingsMeaning(step.inputs) });
 }
 
 export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Schema | undefined)[]): string {
   const { inputs, outputs, steps, permits, allow, budget } = workflow;
-  const parameters = inputs.map(({ name, description: _description, schema, ...rest }) => [name, rest, undescribed(schema)]);
+  const parameters = inputs.map(({ name, description: _description, schema, ...rest }) => [
+    name,
+    rest,
+    undescribed(schema),
+  ]);
   return digest({
     inputs: Object.fromEntries(parameters.map(([name, ...meaning]) => [name, meaning])),
     outputs: bindingsMeaning(outputs),

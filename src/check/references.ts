@@ -76,7 +76,8 @@ function unknownName({ unit, steps }: Body, name: string): Dangling {
     const outer = unit.nodes.find(({ step, parent }) => step.name === name && parent?.step.kind === 'parallel')?.parent;
     if (outer) return `The value of a branch is a field of its step: write ${outer.step.name}.${name}.`;
     if (name === 'inputs') return 'Write "input", with no "s".';
-    if (unit.syntax?.inputs.some((input) => input.name === name)) return `For the workflow's input, write input.${name}.`;
+    if (unit.syntax?.inputs.some((input) => input.name === name))
+      return `For the workflow's input, write input.${name}.`;
     return hintFor(unit, name, steps.keys(), 'A reference is task, input.NAME, a step, run.id or run.dir.');
   };
   return { problem: `there is no step "${name}"`, hint };
@@ -97,7 +98,10 @@ function rootOf(body: Body, { node, template }: Site, [name, ...fields]: Referen
 
 function unknownField({ unit }: Body, { step }: Root, schema: Schema, field: string, path: string[]): Dangling {
   const sections = path.length === 1 && step?.step.kind === 'agent' ? (step.step.output ?? []) : [];
-  const names = [...sections.map(({ name }) => name), ...Object.keys(isObject(schema.properties) ? schema.properties : {})];
+  const names = [
+    ...sections.map(({ name }) => name),
+    ...Object.keys(isObject(schema.properties) ? schema.properties : {}),
+  ];
   const fix = step?.callee ? `Only what the callee lists under "outputs" comes back: ${listed(names)}.` : undefined;
   const otherwise = names.length > 0 ? `It has: ${listed(names)}.` : 'Give the value a type that has fields.';
   return {

@@ -59,6 +59,8 @@ function resolveStep(body: Body, node: Node, continued: Set<string | undefined>)
 
 /** The steps as the engine takes them. Where the file has an error they are incomplete, and reach no program. */
 export function resolveSteps(body: Body): Step[] {
-  const continued = new Set(body.unit.nodes.map(({ step }) => (step.kind === 'agent' ? step.continues?.value : undefined)));
+  const continued = new Set(
+    body.unit.nodes.map(({ step }) => (step.kind === 'agent' ? step.continues?.value : undefined)),
+  );
   return body.unit.steps.map((node) => resolveStep(body, node, continued));
 }

@@ -34,7 +34,11 @@ function isWhole({ root, fields, input }: Meaning): boolean {
 }
 
 /** Whether one of these has a value on every path to `at`. */
-export function isAlwaysSet(flow: Flow, meanings: Meaning[], where: Pick<Parameters<Flow['always']>[0], 'at' | 'strictly'>): boolean {
+export function isAlwaysSet(
+  flow: Flow,
+  meanings: Meaning[],
+  where: Pick<Parameters<Flow['always']>[0], 'at' | 'strictly'>,
+): boolean {
   if (meanings.some(({ step }) => !step)) return true;
   const steps = meanings.map(({ step }) => step?.step.name as string);
   return flow.always({ ...where, steps, leaves: meanings.some(({ fields }) => fields.length > 0) ? SET : BLANK });
@@ -59,7 +63,9 @@ function withKind(schema: Schema): Schema {
 }
 
 export function derivedOutputs(body: Body, flow: Flow): Schema {
-  const fields = body.syntax.outputs.map((output) => [output.name, bounded(withKind(outputType(body, flow, output)))] as const);
+  const fields = body.syntax.outputs.map(
+    (output) => [output.name, bounded(withKind(outputType(body, flow, output)))] as const,
+  );
   return objectOf(Object.fromEntries(fields));
 }
 

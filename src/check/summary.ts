@@ -1,22 +1,29 @@
-import { NO_PERMITS } from '../program/authority.ts';
+import type { Effects } from '../program/contract.ts';
+import type { Workflow } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { boundsOf } from './bounds.ts';
 import { errorsOf, guaranteesOf } from './contract.ts';
 import { effectsOf, runsCommands } from './effects.ts';
-import { flowOf } from './flow.ts';
+import { type Flow, flowOf } from './flow.ts';
 import { workflowHash } from './hash.ts';
 import { plainBinding, resolveSteps } from './resolve.ts';
 import { resultsOf } from './results.ts';
+import { checkAuthority } from './rules/authority.ts';
+import { checkCalls } from './rules/calls.ts';
+import { checkCommands } from './rules/commands.ts';
+import { checkCaching, checkDepth } from './rules/containment.ts';
+import { checkGates } from './rules/gates.ts';
+import { checkImplementation } from './rules/implementations.ts';
+import { checkNames } from './rules/names.ts';
+import { checkReturns } from './rules/returns.ts';
+import { checkRoutes } from './rules/routes.ts';
+import { checkWiring } from './rules/wiring.ts';
 import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './signature.ts';
 import type { Summary } from './unit.ts';
 
-/** Checks one workflow, whose callees are done, and derives its contract. */
-export function summarise(body: Body): Summary {
+function workflowOf(body: Body, flow: Flow, effects: Effects, commands: boolean): Workflow {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
-  const flow = flowOf(unit.steps, (node) => resultsOf(body, node));
-  const { effects } = effectsOf(body);
-  const commands = runsCommands(body);
   const inputs = [...body.inputs.values()].map(plainInput);
   const statedInputs = syntax.inputs.length > 0 ? undefined : base?.syntax?.inputSchema;
   const stated = [inputs.length === syntax.inputs.length ? syntax.inputSchema : statedInputs, statedOutputs(body)];
@@ -41,6 +48,22 @@ export function summarise(body: Body): Summary {
     guarantees: guaranteesOf(body, effects, commands),
     hash: workflowHash(workflow, stated),
   };
-  const frames = unit.calls.reduce((most, { callee }) => Math.max(most, callee.summary?.frames ?? 0), 0) + 1;
-  return { workflow: { ...workflow, contract }, needs: NO_PERMITS, frames, runsCommands: commands };
+  return { ...workflow, contract };
+}
+
+/** Checks one workflow, whose callees are done, and derives its contract. */
+export function summarise(body: Body): Summary {
+  const flow = flowOf(body.unit.steps, (node) => resultsOf(body, node));
+  const { effects, ofSteps } = effectsOf(body);
+  const commands = runsCommands(body);
+  for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);
+  for (const rule of [checkCalls, checkReturns, checkImplementation]) rule(body);
+  checkCommands(body, effects, ofSteps);
+  checkCaching(body, ofSteps);
+  return {
+    workflow: workflowOf(body, flow, effects, commands),
+    needs: checkAuthority(body),
+    frames: checkDepth(body),
+    runsCommands: commands,
+  };
 }

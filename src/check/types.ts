@@ -97,7 +97,9 @@ export function givenType(body: Body, node: Node): Schema {
       return 'schema' in check ? bounded(check.schema) : {};
     }
     case 'parallel': {
-      const fields = children.map((branch) => [branch.step.name, strandType(body, branch, step.allowFailures)] as const);
+      const fields = children.map(
+        (branch) => [branch.step.name, strandType(body, branch, step.allowFailures)] as const,
+      );
       return step.damaged ? { type: 'object' } : objectOf(Object.fromEntries(fields));
     }
     case 'for_each':

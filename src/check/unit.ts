@@ -1,5 +1,5 @@
 import { diagnose, type Finding, suggest } from '../language/diagnostics.ts';
-import type { At, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
+import type { At, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import type { Code, Diagnostic } from '../program/errors.ts';
@@ -17,6 +17,18 @@ export interface Capability {
   hash: string;
 }
 
+/** A `permits` block, and whose it is. `fix` is for one that no line could widen. */
+export interface Block {
+  permits: Permits;
+  owner: string;
+  fix?: string;
+}
+
+export interface Call {
+  callee: Unit;
+  at: At;
+}
+
 /** What one check has found so far. Each file, role and skill is in it once, however many paths lead there. */
 export interface World {
   sources: Sources;
@@ -27,7 +39,7 @@ export interface World {
   capabilities: Capability[];
   implemented: Set<string>;
   /** The `permits` above every root: the config's, or all those above a generated workflow. */
-  ceilings: Permits[];
+  ceilings: Block[];
   /** Loaded only where some step has an expression. */
   cel?: typeof import('../program/cel.ts');
 }
@@ -66,7 +78,9 @@ export interface Unit {
   steps: Node[];
   /** Every step, each before those inside it. */
   nodes: Node[];
-  calls: { callee: Unit; at: At }[];
+  calls: Call[];
+  /** The file that states the contract, where this one is an implementation of it. */
+  base?: Unit;
   /** The keys of the roles that its agents may consult. */
   consults?: string[];
   /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
@@ -94,6 +108,20 @@ export function hintFor(unit: Unit, word: string, candidates: Iterable<string>, 
 
 export function positionOf({ at }: StepSyntax, key: string): At {
   return at[key] ?? at.step;
+}
+
+/** Where a step names what it calls. */
+export function targetOf(step: StepSyntax): At {
+  if (step.kind === 'call') return step.target.at;
+  return step.kind === 'tool' ? step.tool.at : positionOf(step, 'workflows');
+}
+
+export function stepMentions({ mentions, inputs }: StepSyntax): Mention[] {
+  return [...mentions, ...inputs.flatMap((binding) => binding.mentions)];
+}
+
+export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax): Mention[] {
+  return [...nodes.flatMap(({ step }) => stepMentions(step)), ...outputs.flatMap(({ mentions }) => mentions)];
 }
 
 /** The top-level step that a node is, or is inside. */

@@ -1,0 +1,30 @@
+import type { At } from '../language/syntax.ts';
+import type { Permits } from '../program/authority.ts';
+import type { ToolSignature } from '../program/contract.ts';
+import { commandsOf, literal } from './commands.ts';
+import { type Node, positionOf, targetOf } from './unit.ts';
+
+/** Stands for a path, a host or a program that only the run will tell. Any grant of its key may do. */
+export const SOME = '…';
+
+/** What a built-in tool is used on, where the step spells that out. */
+function subjectOf({ step }: Node, { name, needs }: ToolSignature): string {
+  if (needs === 'tools') return name;
+  const argument = step.inputs.find((binding) => binding.name === (needs === 'net' ? 'url' : 'path'))?.source;
+  if (argument?.kind !== 'value' || typeof argument.value !== 'string') return SOME;
+  if (needs === 'net') return URL.canParse(argument.value) ? new URL(argument.value).hostname : SOME;
+  // A listing or a search of a folder shows whichever part of it is permitted.
+  return needs === 'write' || name === 'read_file' ? argument.value : SOME;
+}
+
+/** What a step itself cannot do without. What its agent merely might do is narrowed while it runs. */
+export function ownNeeds(node: Node): { at: At; needs: Partial<Permits> }[] {
+  const { step, tool } = node;
+  const script = step.kind === 'script' ? positionOf(step, 'script') : undefined;
+  const ofCommands = commandsOf(node).map(({ argv, at }) => {
+    const program = literal(argv[0]);
+    const secrets = step.kind === 'script' && at === script ? step.secrets : [];
+    return { at, needs: { exec: program ? [program] : [], secrets } };
+  });
+  return tool ? [...ofCommands, { at: targetOf(step), needs: { [tool.needs]: [subjectOf(node, tool)] } }] : ofCommands;
+}

@@ -1,0 +1,81 @@
+import type { At } from '../../language/syntax.ts';
+import { NO_PERMITS, type Permits } from '../../program/authority.ts';
+import { covers, permitsLine } from '../../program/grants.ts';
+import type { Body } from '../body.ts';
+import { isGranted, isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
+import { ownNeeds, SOME } from '../needs.ts';
+import { type Block, type Node, refuse, targetOf } from '../unit.ts';
+
+interface Claim {
+  /** Starts the message. */
+  who: string;
+  at: At;
+  needs: Partial<Permits>;
+}
+
+function lacking(permits: Permits, needs: Partial<Permits>): Permits | undefined {
+  const missing = { ...NO_PERMITS };
+  for (const key of PERMIT_KEYS) {
+    const needed = needs[key] ?? [];
+    if (needed === true) missing[key] = covers(key, permits[key], true) ? [] : true;
+    else
+      missing[key] = needed.filter(
+        (entry) => !(entry === SOME ? isGranted(permits[key]) : covers(key, permits[key], entry)),
+      );
+  }
+  return PERMIT_KEYS.some((key) => isGranted(missing[key])) ? missing : undefined;
+}
+
+/** Gives what the callers have to grant as well. What is refused here is not asked of them again. */
+function admit({ unit }: Body, { who, at, needs }: Claim, blocks: Block[]): Partial<Permits> {
+  for (const { permits, owner, fix } of blocks) {
+    const missing = lacking(permits, needs);
+    if (!missing) continue;
+    const hint = fix ?? `To allow it, give ${owner} this line: ${permitsLine(unitePermits([permits, missing]))}`;
+    refuse(
+      unit,
+      'COMP-002',
+      at,
+      `${who} needs ${permitsLine(missing).replace('permits: ', '')}, which ${owner} does not permit.`,
+      hint,
+    );
+    return {};
+  }
+  return needs;
+}
+
+function blocksAround(node: Node | undefined): Block[] {
+  if (!node) return [];
+  const { permits, name } = node.step;
+  return [...(permits ? [{ permits, owner: `the step ${name}` }] : []), ...blocksAround(node.parent)];
+}
+
+/** A callee has been held to the ceilings in its own file. */
+function stepNeeds(body: Body, node: Node, ofWorkflow: Block[]): Partial<Permits>[] {
+  const { step } = node;
+  const blocks = [...blocksAround(node), ...ofWorkflow];
+  const own = ownNeeds(node).map((claim) =>
+    admit(body, { who: step.name, ...claim }, [...blocks, ...body.world.ceilings]),
+  );
+  const beneath = [node.callee ?? [], node.workflows].flat().map((callee) => {
+    const silent = isUndeclared(body.unit, node, callee)
+      ? [{ permits: NO_PERMITS, owner: `the step ${step.name}` }]
+      : [];
+    const who = `${callee.source.origin === 'remote' ? 'The remote workflow ' : ''}${callee.source.name}`;
+    return admit(body, { who, at: targetOf(step), needs: callee.summary?.needs ?? {} }, [...silent, ...blocks]);
+  });
+  return [...own, ...beneath];
+}
+
+/** What the workflow cannot run without has to be in each `permits` above. Gives that, for its callers. */
+export function checkAuthority(body: Body): Permits {
+  const { unit, syntax, world } = body;
+  const { permits, at } = syntax;
+  // A block that was refused in part may have granted more.
+  const own = permits && !syntax.damaged.anywhere ? [{ permits, owner: 'this workflow' }] : [];
+  return unitePermits([
+    admit(body, { who: 'This "permits" block', at: at.permits ?? 0, needs: permits ?? {} }, world.ceilings),
+    admit(body, { who: '"allow"', at: at.allow ?? 0, needs: openedBy(body) }, [...own, ...world.ceilings]),
+    ...unit.nodes.flatMap((node) => stepNeeds(body, node, own)),
+  ]);
+}

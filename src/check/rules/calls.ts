@@ -1,0 +1,106 @@
+import type { BindingSyntax } from '../../language/syntax.ts';
+import type { Input } from '../../program/program.ts';
+import { isObject, type Schema } from '../../schema/json.ts';
+import { fieldOf, nullable } from '../../schema/shape.ts';
+import type { Body } from '../body.ts';
+import { argvOf } from '../commands.ts';
+import { commandIn, isCommandInput, isOpen } from '../references.ts';
+import { sourceType } from '../types.ts';
+import { hintFor, listed, type Node, refuse, targetOf } from '../unit.ts';
+import { bindingMisfit } from './fit.ts';
+
+/** What a workflow or a tool takes. */
+interface Callable {
+  name: string;
+  parameters: Pick<Input, 'name' | 'kind' | 'schema' | 'required'>[];
+  /** It takes arguments that it does not name. */
+  open: boolean;
+  isTool: boolean;
+}
+
+function toolParameters(input: Schema): Callable['parameters'] {
+  const required = Array.isArray(input.required) ? (input.required as string[]) : [];
+  const names = new Set([...Object.keys(isObject(input.properties) ? input.properties : {}), ...required]);
+  return [...names].map((name) => ({
+    name,
+    kind: 'str',
+    schema: fieldOf(input, name) ?? {},
+    required: required.includes(name),
+  }));
+}
+
+function callableOf({ tool, callee }: Node): Callable | undefined {
+  if (tool) return { name: tool.name, parameters: toolParameters(tool.input), open: isOpen(tool.input), isTool: true };
+  if (!callee?.summary) return undefined;
+  const { name, inputs, contract } = callee.summary.workflow;
+  return { name, parameters: inputs, open: isOpen(contract.inputs) || !!callee.syntax?.damaged.inputs, isTool: false };
+}
+
+/** A command goes through a call as a command, and a value as a value. Gives whether the kinds agree. */
+function checkKind(body: Body, { name, source, at }: BindingSyntax, kind: Input['kind'], callee: string): boolean {
+  const isCommand = source.kind === 'ref' ? source.refs.every((one) => isCommandInput(body, one)) : !!argvOf(source);
+  if (kind === 'exec' && !isCommand) {
+    const hint = 'Bind it with {exec: [PROGRAM, ARGUMENT, …]}, or pass on an input whose kind is "exec".';
+    refuse(body.unit, 'WIRE-002', at, `The input "${name}" of ${callee} is a command, and is given a value.`, hint);
+    return false;
+  }
+  if (kind === 'str' && (source.kind === 'exec' || commandIn(body, source))) {
+    const hint = `Declare it in ${callee} with "kind: exec", or run the command in a step and bind that step.`;
+    refuse(body.unit, 'WIRE-002', at, `The input "${name}" of ${callee} is a value, and is given a command.`, hint);
+    return false;
+  }
+  return true;
+}
+
+function checkArgument(
+  body: Body,
+  node: Node,
+  callable: Callable,
+  binding: BindingSyntax,
+  parameter: Callable['parameters'][number],
+): void {
+  const { source, name, at } = binding;
+  if (!callable.isTool && !checkKind(body, binding, parameter.kind, callable.name)) return;
+  if (parameter.kind === 'exec' && (source.kind === 'exec' || source.kind === 'ref')) return;
+  // A null for an optional input means that it is left out.
+  const type = sourceType(body, node, source);
+  const problem = bindingMisfit(source, type, parameter.schema);
+  if (!problem || (!parameter.required && !bindingMisfit(source, type, nullable(parameter.schema)))) return;
+  const hint = 'Change the value, or state its type more exactly where it is made, with "returns" or "type".';
+  refuse(body.unit, 'COMP-004', at, `The input "${name}" of ${callable.name} cannot take this: ${problem}.`, hint);
+}
+
+function checkArguments(body: Body, node: Node, callable: Callable): void {
+  const { unit } = body;
+  const { step } = node;
+  const parameters = new Map(callable.parameters.map((parameter) => [parameter.name, parameter]));
+  for (const binding of step.inputs) {
+    const { name, at } = binding;
+    const parameter = parameters.get(name);
+    if (parameter) checkArgument(body, node, callable, binding, parameter);
+    else if (!callable.open) {
+      const hint = hintFor(unit, name, parameters.keys(), `Its inputs are: ${listed(parameters.keys())}.`);
+      refuse(unit, 'WIRE-001', at, `${callable.name} has no input "${name}".`, hint);
+    }
+  }
+  const bound = new Set(step.inputs.map(({ name }) => name));
+  for (const { name, kind, required } of step.damaged ? [] : callable.parameters) {
+    if (!required || bound.has(name)) continue;
+    const hint = kind === 'exec' ? `Add inputs: {${name}: {exec: [PROGRAM, …]}}.` : `Add args: {${name}: VALUE}.`;
+    refuse(
+      unit,
+      'WIRE-001',
+      targetOf(step),
+      `The input "${name}" of ${callable.name} is required, and ${step.name} does not bind it.`,
+      hint,
+    );
+  }
+}
+
+/** Each call binds what its workflow or tool takes. */
+export function checkCalls(body: Body): void {
+  for (const node of body.unit.nodes) {
+    const callable = callableOf(node);
+    if (callable) checkArguments(body, node, callable);
+  }
+}

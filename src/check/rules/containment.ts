@@ -1,0 +1,50 @@
+import type { Effects } from '../../program/contract.ts';
+import type { Body } from '../body.ts';
+import { uncacheable } from '../effects.ts';
+import { type Call, type Node, positionOf, refuse, type Unit } from '../unit.ts';
+
+export const CACHE_HINT =
+  'Remove "cache", or move the part that only reads into a workflow of its own and cache that call.';
+
+/** A cached call has no effect but its result. A gate on the call itself is outside what is cached. */
+export function checkCaching({ unit }: Body, effects: Map<Node, Effects>): void {
+  for (const [{ step, callee }, narrowed] of effects) {
+    if (step.kind !== 'call' || !step.cache || !callee?.summary) continue;
+    const { workflow, runsCommands } = callee.summary;
+    const { person, write, net } = workflow.contract.effects;
+    // The call's own `exec` bindings may write too, and that is no effect of the callee's.
+    const own = step.inputs.some(({ source }) => source.kind === 'exec') ? { write, net } : {};
+    const reason = uncacheable({ ...narrowed, ...own, person }, runsCommands);
+    if (reason)
+      refuse(
+        unit,
+        'COMP-005',
+        positionOf(step, 'cache'),
+        `${workflow.name} cannot be cached, as it ${reason}.`,
+        CACHE_HINT,
+      );
+  }
+}
+
+function framesOf(call: Call | undefined): number {
+  return call?.callee.summary?.frames ?? 0;
+}
+
+function deepestCall({ calls }: Unit): Call | undefined {
+  return calls.reduce<Call | undefined>((a, b) => (framesOf(b) > framesOf(a) ? b : a), undefined);
+}
+
+/** Gives the frames that the workflow needs. Only the first one that is too deep is refused, and not its callers too. */
+export function checkDepth({ unit, world }: Body): number {
+  const call = deepestCall(unit);
+  const frames = framesOf(call) + 1;
+  const { max_call_frames: limit } = world.sources.settings.limits;
+  if (call && frames === limit + 1) {
+    const chain = [unit.source.name];
+    for (let next: Call | undefined = call; next && chain.length < frames; next = deepestCall(next.callee))
+      chain.push(next.callee.source.name);
+    const hint = 'Flatten the calls, or raise "limits.max_call_frames" in the config.';
+    refuse(unit, 'SEC-003', call.at, `Calls are nested more than ${limit} deep: ${chain.join(' → ')}.`, hint);
+  }
+  return frames;
+}
