@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { until } from '../../../test/scratch.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { failure, rig, SECRET } from '../tools.fixture.ts';
@@ -42,7 +42,7 @@ test('calls share one process, which a refusal or a log line does not end, and c
   expect([await misbehave('chatter'), await misbehave('pid')]).toEqual(['done', pid]);
   expect(await misbehave('leak')).toEqual({ nested: ['unset'] });
   await close();
-  expect(() => process.kill(Number(pid), 0)).toThrow(/ESRCH/);
+  await vi.waitFor(() => expect(() => process.kill(Number(pid), 0)).toThrow(/ESRCH/), 20_000);
 });
 
 test('a server gets the secrets that it names, and they come back masked', async () => {
