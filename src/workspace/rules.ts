@@ -39,10 +39,9 @@ export function needsSandbox({ origin, read, write, net }: Rules): boolean {
 
 export function requireMountable({ authority, readOnly }: Subject): void {
   for (const key of readOnly ? (['read'] as const) : (['read', 'write'] as const)) {
-    const patterns = authority.permits.flatMap((permits) => (covers(key, permits[key], true) ? [] : permits[key]));
-    const glob = patterns.find(
-      (pattern) => pattern !== true && !enforceableOnCommands(pattern) && !namesProtected(pattern, key),
-    );
+    const glob = authority.permits
+      .flatMap(({ [key]: grant }) => (grant === true || covers(key, grant, true) ? [] : grant))
+      .find((pattern) => !enforceableOnCommands(pattern) && !namesProtected(pattern, key));
     if (glob === undefined) continue;
     const fix = 'Write a path, DIR/** or **, or leave "exec" out so that no command runs there.';
     throw new HeddleError('SEC-006', `A command cannot be held to "${glob}" in "permits.${key}". ${fix}`);

@@ -96,7 +96,7 @@ export async function commitWorktree(
 }
 
 /** The branch stays. It does nothing for a run that has no worktree. */
-export async function removeWorktree(place: Omit<WorktreeOptions, 'repository'>): Promise<void> {
+export async function removeWorktree(place: WorktreeOptions): Promise<void> {
   const folder = realPath(inRun(place, 'worktree'));
   const repository = repositoryOf(folder);
   if (repository?.top === folder) {
