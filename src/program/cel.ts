@@ -20,6 +20,8 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '%': (a, b) => a % b,
 };
 
+const isNumeric = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint';
+
 const base = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
 for (const [operator, apply] of Object.entries(ARITHMETIC)) {
   const mixed = (a: number | bigint, b: number | bigint): number => apply(Number(a), Number(b));
@@ -28,6 +30,9 @@ for (const [operator, apply] of Object.entries(ARITHMETIC)) {
     .registerOperator(`double ${operator} int: double`, mixed);
 }
 base.registerOperator('int == double', (a: bigint, b: number) => Number(a) === b);
+for (const signature of ['int in list<double>', 'double in list<int>']) {
+  base.registerOperator(signature, (value: unknown, list: unknown[]) => list.some((item) => isNumeric(item) && Number(item) === Number(value)));
+}
 for (const type of Object.values(SCALARS)) base.registerOperator(`${type} == null`, () => false);
 
 function identifiersIn(node: unknown): (ASTNode & { op: 'id' })[] {

@@ -69,3 +69,10 @@ test("a delay ends at an abort, with the signal's reason", async () => {
   setImmediate(() => agent.abort.abort(new Error('cancelled')));
   await expect(agent.run()).rejects.toThrow('cancelled');
 });
+
+test("an item that is visited again keeps its keys, and takes the list's next entry", () => {
+  for (const key of ['each#1[0]#2', 'each#1[0]', 'each#1', 'each']) {
+    expect(answerFor({ [key]: [{ text: '1' }, { text: '2' }] }, 'each#1[0]#2').text).toBe('2');
+  }
+  expect(answerFor({ 'each.scan': [{ text: '1' }, { text: '2' }] }, 'each#1[0]#2/scan#1').text).toBe('1');
+});
