@@ -61,7 +61,7 @@ export interface SkillsSyntax {
 }
 
 /** Where the value of each key stands, by the key's name in the file. `step` is the step's start. */
-export type StepPositions = { step: At; name: At } & Partial<Record<string, At>>;
+type StepPositions = { step: At; name: At } & Partial<Record<string, At>>;
 
 interface Placed {
   at: StepPositions;
@@ -97,11 +97,11 @@ export interface CallSyntax extends Parsed<CallStep, 'target' | 'skills'> {
   skills?: SkillsSyntax;
 }
 
-export interface ToolSyntax extends Parsed<ToolStep, 'tool'> {
+interface ToolSyntax extends Parsed<ToolStep, 'tool'> {
   tool: Located<string>;
 }
 
-export interface ParallelSyntax extends Parsed<ParallelStep, 'branches'> {
+interface ParallelSyntax extends Parsed<ParallelStep, 'branches'> {
   branches: StepSyntax[];
 }
 
@@ -115,11 +115,11 @@ export interface BrokenSyntax extends Parsed<WaitStep, 'kind' | 'seconds'> {
   kind: 'broken';
 }
 
-export type ScriptSyntax = Parsed<ScriptStep>;
-export type DecideSyntax = Parsed<DecideStep>;
-export type AskSyntax = Parsed<AskStep>;
-export type WaitSyntax = Parsed<WaitStep>;
-export type EndSyntax = Parsed<EndStep>;
+type ScriptSyntax = Parsed<ScriptStep>;
+type DecideSyntax = Parsed<DecideStep>;
+type AskSyntax = Parsed<AskStep>;
+type WaitSyntax = Parsed<WaitStep>;
+type EndSyntax = Parsed<EndStep>;
 
 export type StepSyntax =
   | AgentSyntax

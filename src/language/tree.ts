@@ -9,7 +9,7 @@ export interface Scalar {
   value: string | number | boolean | null;
 }
 
-export interface List {
+interface List {
   kind: 'list';
   at: At;
   items: Node[];
