@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import http from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { catalogProject, TRIVIAL } from './catalog.fixture.ts';
 
 const TARGET = 'registry:acme/greet@v1';
@@ -119,4 +121,25 @@ test("inside a git hook, a fetch leaves the project's repository alone", async (
   const before = p.git('count-objects', '-v');
   expect(await p.faults('w', { ...p.elsewhere, env })).toEqual([]);
   expect(p.git('count-objects', '-v')).toBe(before);
+});
+
+test('a plain web server can host a remote, and a Windows file there loads', async () => {
+  const p = catalogProject({ w: calling(TARGET) });
+  p.publish('greet', {
+    [GREET]: '\uFEFFsteps:\r\n  - {name: a, agent: poet}\r\n',
+    '.heddle/agents/poet.md': '\uFEFFDéjà.\r\n',
+  });
+  p.git('-C', '../registry/acme/greet', 'update-server-info');
+  const server = http.createServer(({ url }, response) => {
+    fs.readFile(`${p.top}/registry${url.split('?')[0]}`, (error, data) =>
+      response.writeHead(error ? 404 : 200).end(data),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  p.write('.heddle/config.yaml', `registry: "http://127.0.0.1:${server.address().port}/{owner}/{name}/.git"`);
+  await p.lock();
+  expect(await p.faults('w')).toEqual([]);
+  const catalog = p.open();
+  expect(catalog.role('poet', catalog.workflow(TARGET)).prompt).toBe('Déjà.');
 });

@@ -1,6 +1,5 @@
 import { join, posix } from 'node:path';
 import { sha256 } from '../program/digest.ts';
-import { messageOf } from '../program/errors.ts';
 import { own } from '../schema/json.ts';
 import type { Address } from './address.ts';
 import type { Snapshot } from './download.ts';
@@ -83,7 +82,7 @@ export class Remotes {
   private async fetch(address: Address): Promise<Shelf | NotFound> {
     const { key } = address;
     const { download } = await import('./download.ts');
-    const snapshot = await download(address, this.where).catch(messageOf);
+    const snapshot = await download(address, this.where);
     if (typeof snapshot === 'string') {
       const hint = 'Check the address, the network and your access: "git ls-remote URL" has to list the ref.';
       return new NotFound(`${key} cannot be fetched: ${snapshot}.`, hint);
