@@ -1,3 +1,4 @@
+import { HeddleError } from '../../program/errors.ts';
 import type { Input } from '../../program/program.ts';
 import { parseBudget } from '../amounts.ts';
 import { insist, parse } from '../arguments.ts';
@@ -34,5 +35,10 @@ export async function run(invocation: Invocation): Promise<number | void> {
     worktree: isOn(line, 'worktree'),
   };
   const { drive } = await import('../drive.ts');
-  return drive(invocation, (watching) => project.run(workflow, { ...options, ...watching }));
+  return drive(invocation, (watching) =>
+    project.run(workflow, { ...options, ...watching }).catch((error: unknown) => {
+      if (!(error instanceof HeddleError) || error.code !== 'RUN-002') throw error;
+      throw HeddleError.from({ ...error.failure, message: `${error.message} See: ${name} --help` });
+    }),
+  );
 }

@@ -17,12 +17,13 @@ const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
 /** A line that wrapped would spoil the count of lines to erase. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 
-/** Where there is no room for all, the rows that need attention stay, and then the newest, each with its parents. */
+/** Where there is no room for all, rows that need attention stay with their parents; then the outermost and newest. */
 export function fitting(rows: Row[], room: number): Row[] {
   if (rows.length <= room) return rows;
   const isNotable = (row: Row): boolean => !/succeeded|skipped/.test(row.status) || row.warnings.length > 0;
+  const outermostFirst = (a: Row, b: Row): number => a.address.split('/').length - b.address.split('/').length;
   const kept = new Set<string>();
-  for (const { address } of [...rows.filter(isNotable), ...rows.toReversed()]) {
+  for (const { address } of [...rows.filter(isNotable), ...rows.toReversed().toSorted(outermostFirst)]) {
     const missing = lineage(address).filter((above) => !kept.has(above));
     if (kept.size + missing.length <= room) for (const above of missing) kept.add(above);
     if (kept.size === room) break;

@@ -54,7 +54,7 @@ export function rowLines(row: Row, { nameWidth, width, spinner }: Layout): strin
       nameWidth + 2,
     ),
     pad(dim(kind), 8),
-    pad(verdict, 9),
+    pad(verdict, 11),
     dim((reused ? 'reused' : duration(row.duration_ms)).padStart(6)),
     ...(spent ? [spent] : []),
   ];
