@@ -20,8 +20,6 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   '%': (a, b) => a % b,
 };
 
-const isNumeric = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint';
-
 const base = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
 for (const [operator, apply] of Object.entries(ARITHMETIC)) {
   const mixed = (a: number | bigint, b: number | bigint): number => apply(Number(a), Number(b));
@@ -30,9 +28,6 @@ for (const [operator, apply] of Object.entries(ARITHMETIC)) {
     .registerOperator(`double ${operator} int: double`, mixed);
 }
 base.registerOperator('int == double', (a: bigint, b: number) => Number(a) === b);
-for (const signature of ['int in list<double>', 'double in list<int>']) {
-  base.registerOperator(signature, (value: unknown, list: unknown[]) => list.some((item) => isNumeric(item) && Number(item) === Number(value)));
-}
 for (const type of Object.values(SCALARS)) base.registerOperator(`${type} == null`, () => false);
 
 function identifiersIn(node: unknown): (ASTNode & { op: 'id' })[] {
@@ -93,7 +88,11 @@ export function checkExpression(expression: string, types: Types): ExpressionChe
     const hint = 'Write CEL, such as: score >= 8 && verdict == "ok". Inputs go by their bare names, with no braces.';
     return { fault: 'syntax', problem: `The expression is not valid: ${summaryOf(error)}.`, hint };
   }
-  const { error } = compiled.run.check();
+  let { error } = compiled.run.check();
+  // The library's check refuses an int among doubles, and the other way round, though it evaluates both.
+  if (error && /(int|double) in list<(int|double)>/.test(summaryOf(error))) {
+    ({ error } = compile(expression, names, () => 'dyn').run.check());
+  }
   if (!error) {
     const scope = new Map(names.map((name) => [aliasOf(name), types[name] ?? {}]));
     return { schema: typeOf(compiled.run.ast, scope), uses: compiled.uses };

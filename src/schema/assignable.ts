@@ -23,11 +23,14 @@ interface Proof {
   ids: Map<Json, number>;
   /** Pairs that fit, or are taken to while they are compared, which is what ends a recursion. In the order added. */
   assumed: Set<string>;
+  /** The other pairs, each with the path at which it was met. */
+  failed: Map<string, { result: Fit; path: string }>;
 }
 
 function keyOf({ ids }: Proof, type: Type): string {
   const idOf = (node: Json): number => ids.get(node) ?? ids.set(node, ids.size).size - 1;
-  return [...new Set(type.map(({ node, root }) => `${idOf(node)}.${idOf(root)}`))].sort().join();
+  const places = type.filter(({ node }) => node !== true);
+  return [...new Set(places.map(({ node, root }) => `${idOf(node)}.${idOf(root)}`))].sort().join();
 }
 
 function isSame(a: Place, b: Place): boolean {
@@ -46,18 +49,17 @@ function valueFit(value: Json, to: Schema, toType: Type, path: string): Fit {
 
 function unionFit(proof: Proof, from: Case, [fromType, to]: [Type, Type], path: string): Fit {
   if (++proof.steps > MAX_STEPS) return UNKNOWN;
-  const values = valuesOf(from);
-  const cases = casesOf(to);
-  if (values && !cases.some(({ partial, parts }) => partial && parts.length === 0)) {
+  if (isEmptyCase(from)) return YES;
+  const targets = casesOf(to).filter(({ kind }) => kind === from.kind);
+  if (targets.length === 0) return mismatch(path, fromType, to);
+  const values = targets.some(({ partial }) => partial) ? undefined : valuesOf(from);
+  if (values) {
     const schema = schemaOf(to);
     return allOf(values.map((value) => valueFit(value, schema, to, path)));
   }
-  if (isEmptyCase(from)) return YES;
-  const targets = cases.filter(({ kind }) => kind === from.kind);
-  if (targets.length === 0) return mismatch(path, fromType, to);
+  const overlaps = (target: Case): boolean => !isEmptyCase({ ...from, parts: [...from.parts, ...target.parts] });
+  const tried = targets.length > 1 ? targets.filter(overlaps) : targets;
   const fits: Fit[] = [];
-  const overlapping = targets.filter((target) => !isEmptyCase({ ...from, parts: [...from.parts, ...target.parts] }));
-  const tried = overlapping.length > 0 ? overlapping : targets.slice(0, 1);
   for (const target of tried) {
     const one = caseFit(from, target, path, (a, b, inner) => compare(proof, a, b, inner));
     if (one.verdict === 'yes') return one;
@@ -66,10 +68,7 @@ function unionFit(proof: Proof, from: Case, [fromType, to]: [Type, Type], path: 
   const pieces = tried.length > 1 ? split(from, tried) : undefined;
   if (pieces) return allOf(pieces.map((piece) => unionFit(proof, piece, [fromType, to], path)));
   if (fits.some(({ verdict }) => verdict === 'unknown')) return UNKNOWN;
-  return doubted(
-    tried.length === 1 ? allOf(fits) : mismatch(path, fromType, to),
-    overlapping.length > 0 && isVague(from),
-  );
+  return doubted(tried.length === 1 ? allOf(fits) : mismatch(path, fromType, to), isVague(from));
 }
 
 function* caseFits(proof: Proof, from: Type, to: Type, path: string): Generator<Fit> {
@@ -86,14 +85,19 @@ function compare(proof: Proof, from: Type, to: Type, path: string): Fit {
   if (wanted.length === 0) return YES;
   const key = `${keyOf(proof, from)} ${keyOf(proof, wanted)}`;
   if (proof.assumed.has(key)) return YES;
-  if (proof.depth >= MAX_DEPTH) return UNKNOWN;
+  const earlier = proof.failed.get(key);
+  if (earlier?.result.verdict === 'no')
+    return { ...earlier.result, path: path + earlier.result.path.slice(earlier.path.length) };
+  if (earlier || proof.depth >= MAX_DEPTH) return UNKNOWN;
   const known = proof.assumed.size;
   proof.assumed.add(key);
   proof.depth++;
   const result = allOf(caseFits(proof, from, wanted, path));
   proof.depth--;
+  if (result.verdict === 'yes') return result;
   // What was concluded since may have rested on this pair.
-  if (result.verdict !== 'yes') for (const later of [...proof.assumed].slice(known)) proof.assumed.delete(later);
+  for (const later of [...proof.assumed].slice(known)) proof.assumed.delete(later);
+  proof.failed.set(key, { result, path });
   return result;
 }
 
@@ -102,7 +106,12 @@ function compare(proof: Proof, from: Type, to: Type, path: string): Fit {
  * validation: `from` is `any` or a plain `object` there, or the answer turns on a keyword such as `pattern`.
  */
 export function fit(from: Schema | boolean, to: Schema | boolean): Fit {
-  return compare({ steps: 0, depth: 0, ids: new Map(), assumed: new Set() }, [whole(from)], [whole(to)], '');
+  return compare(
+    { steps: 0, depth: 0, ids: new Map(), assumed: new Set(), failed: new Map() },
+    [whole(from)],
+    [whole(to)],
+    '',
+  );
 }
 
 /** True only when every value that is valid for `from` is valid for `to`. */

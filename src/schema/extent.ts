@@ -12,7 +12,7 @@ import {
   stated,
   type Type,
 } from './cases.ts';
-import type { Json } from './json.ts';
+import type { Json, Schema } from './json.ts';
 import { schemaOf } from './shape.ts';
 import { validate } from './validate.ts';
 
@@ -46,12 +46,17 @@ function numberRange(one: Case): Range {
   return { low: first, high: last, lowOpen: first === above, highOpen: last === under };
 }
 
+/** A recursion is noticed by the identity of its nodes, so each of these is made once. */
+const unionsOfPatterns = new WeakMap<Schema, Schema>();
+
 /** The type of the properties that a case does not name, or a wider one. */
 export function otherProperties({ parts }: Case): Type {
   return parts.map(({ node, root }) => {
     const rest = node.additionalProperties ?? true;
     const patterned = patternsOf(node).map(([, inner]) => inner);
-    return { node: patterned.length > 0 ? { anyOf: [rest, ...patterned] } : rest, root };
+    if (patterned.length > 0 && !unionsOfPatterns.has(node))
+      unionsOfPatterns.set(node, { anyOf: [rest, ...patterned] });
+    return { node: unionsOfPatterns.get(node) ?? rest, root };
   });
 }
 
@@ -93,10 +98,18 @@ function candidatesOf(one: Case, depth: number): Json[] | undefined {
   return high - low < MAX_ENUMERATED ? Array.from({ length: high - low + 1 }, (_, index) => low + index) : undefined;
 }
 
+const enumerated = new WeakMap<Case, Json[] | undefined>();
+
 /** Every value of a case, where there are few enough to list. */
 export function valuesOf(one: Case, depth = 0): Json[] | undefined {
+  if (!enumerated.has(one)) enumerated.set(one, enumerate(one, depth));
+  return enumerated.get(one);
+}
+
+function enumerate(one: Case, depth: number): Json[] | undefined {
   const candidates = candidatesOf(one, depth)?.filter((value) => kindOf(value) === one.kind);
-  if (!candidates?.length || one.partial) return candidates;
+  const onlyTyped = one.parts.every(({ node }) => Object.keys(node).every((keyword) => keyword === 'type'));
+  if (!candidates?.length || one.partial || (onlyTyped && one.excluded.length === 0)) return candidates;
   const [own, ...excluded] = [one.parts, ...one.excluded.map((place) => [place])].map(schemaOf);
   const isIn = (schema: typeof own, value: Json): boolean => validate(schema ?? {}, value).length === 0;
   return candidates.filter((value) => isIn(own, value) && !excluded.some((schema) => isIn(schema, value)));

@@ -1,10 +1,13 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { LLMock } from '@copilotkit/aimock';
 import { onTestFinished } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../program/settings.ts';
 import { openModel } from './models.ts';
+
+// aimock adds a listener for each chunk of a stream that it is to cut.
+setMaxListeners(100);
 
 export const KEY = 'made-up-key';
 
