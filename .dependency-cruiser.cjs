@@ -1,4 +1,5 @@
-const LAYERS = 'schema program language check journal engine workspace tools javascript agents store catalog project'.split(' ');
+const LAYERS =
+  'schema program language check journal engine workspace tools javascript agents store catalog project'.split(' ');
 const FRONT_ENDS = ['cli', 'mcp', 'github', 'server', 'lsp', 'cluster'];
 const PURE = LAYERS.slice(0, 6);
 const folders = (names) => `^src/(${names.join('|')})/`;

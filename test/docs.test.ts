@@ -18,7 +18,9 @@ function fencesOf(page) {
 
 function patternOf(line, run) {
   const pieces = line.trim().replaceAll('$RUN', run).split('…');
-  return new RegExp(pieces.map((piece) => piece.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(/ +/g, '\\s+')).join('.*'));
+  return new RegExp(
+    pieces.map((piece) => piece.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(/ +/g, '\\s+')).join('.*'),
+  );
 }
 
 async function newestRun(project) {
@@ -27,7 +29,10 @@ async function newestRun(project) {
 
 async function play(project, session) {
   for (const exchange of session.split(/^\$ /m).slice(1)) {
-    const [command, ...printed] = exchange.replaceAll(/\\\n\s*/g, '').trimEnd().split('\n');
+    const [command, ...printed] = exchange
+      .replaceAll(/\\\n\s*/g, '')
+      .trimEnd()
+      .split('\n');
     const before = command.includes('$RUN') ? await newestRun(project) : '';
     const { exit, stdout, stderr } = await project.exec('bash', '-c', `RUN=${before}; ${command}`);
     const output = `${stdout}${stderr}`;
@@ -42,19 +47,25 @@ for (const page of pages.filter((name) => name.endsWith('.md'))) {
   // Examples give agents a shell and commands `permits`, and both of those take a sandbox.
   const needsSandbox = fences.some(({ body }) => /\bpermits:|\bshell\b/.test(body));
 
-  test.skipIf(needsSandbox && !hasSandbox)(`the examples of ${page} do what it says`, { timeout: 120_000 }, async () => {
-    const unrun = fences.filter(({ language, file }) => !file && !['console', 'text', 'sh', 'mermaid'].includes(language));
-    expect(unrun.map(({ body }) => body)).toEqual([]);
-    const project = scratch();
-    fs.mkdirSync(path.join(project.dir, 'node_modules'));
-    fs.symlinkSync(PACKAGE, path.join(project.dir, 'node_modules/heddle'));
-    fs.symlinkSync(path.join(PACKAGE, 'node_modules/typescript/bin/tsc'), path.join(project.top, 'bin/tsc'));
-    fs.appendFileSync(path.join(project.dir, '.git/info/exclude'), 'node_modules\n');
-    for (const { language, file, body } of fences) {
-      if (file) project.write(`./${file}`, body);
-      else if (language === 'console') await play(project, body);
-    }
-  });
+  test.skipIf(needsSandbox && !hasSandbox)(
+    `the examples of ${page} do what it says`,
+    { timeout: 120_000 },
+    async () => {
+      const unrun = fences.filter(
+        ({ language, file }) => !file && !['console', 'text', 'sh', 'mermaid'].includes(language),
+      );
+      expect(unrun.map(({ body }) => body)).toEqual([]);
+      const project = scratch();
+      fs.mkdirSync(path.join(project.dir, 'node_modules'));
+      fs.symlinkSync(PACKAGE, path.join(project.dir, 'node_modules/heddle'));
+      fs.symlinkSync(path.join(PACKAGE, 'node_modules/typescript/bin/tsc'), path.join(project.top, 'bin/tsc'));
+      fs.appendFileSync(path.join(project.dir, '.git/info/exclude'), 'node_modules\n');
+      for (const { language, file, body } of fences) {
+        if (file) project.write(`./${file}`, body);
+        else if (language === 'console') await play(project, body);
+      }
+    },
+  );
 
   test(`the links of ${page} lead somewhere`, () => {
     const text = fs.readFileSync(path.join(PACKAGE, page), 'utf8').replaceAll(FENCE, '');

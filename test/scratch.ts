@@ -65,7 +65,11 @@ export function scratch(files: Record<string, string> = {}, moreEnv: Record<stri
     },
     async exec(program, ...args) {
       const child = project.start(program, ...args);
-      const [stdout, stderr, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+      const [stdout, stderr, [exit]] = await Promise.all([
+        text(child.stdout),
+        text(child.stderr),
+        once(child, 'close'),
+      ]);
       return { exit, stdout, stderr };
     },
     /** Runs `heddle … --json`, and gives the fields of its document with its `exit` and `stderr`. */

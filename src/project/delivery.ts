@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from '../journal/records.ts';
-import { isFinished } from '../journal/state.ts';
+import { isFinished, type RunState } from '../journal/state.ts';
 import { summarise } from '../journal/summary.ts';
 import type { RunSummary } from '../journal/views.ts';
-import type { Lease } from '../store/store.ts';
+import { digest } from '../program/digest.ts';
+import { HeddleError } from '../program/errors.ts';
+import type { Lease, Store } from '../store/store.ts';
 import type { DriveOptions } from './api.ts';
 import type { Context } from './context.ts';
 import { driveRun } from './driving.ts';
@@ -38,8 +40,25 @@ async function driveHere(context: Context, delivery: Delivery, lease: Lease, let
   }
 }
 
-async function afterHandover(context: Context, run: string, request: Request): Promise<RunSummary> {
-  const summary = await summaryOf(await context.store(), run);
+/** Of two people who decide one hold at once, the one who came second has to be told. */
+async function requireHeeded(store: Store, { start, seq }: RunState, request: Request): Promise<void> {
+  if (request.type !== 'decide') return;
+  const { address, key, decision } = request;
+  for await (const page of store.entries(start.run, seq)) {
+    for (const { event } of page) {
+      const isSameHold = event.type === 'hold.released' && event.address === address && event.key === key;
+      if (isSameHold && digest(event.decision) === digest(decision)) return;
+    }
+  }
+  throw new HeddleError(
+    'RUN-011',
+    `${address} was settled before this decision arrived. See "heddle show ${start.run}".`,
+  );
+}
+
+async function afterHandover(store: Store, before: RunState, request: Request): Promise<RunSummary> {
+  await requireHeeded(store, before, request);
+  const summary = await summaryOf(store, before.start.run);
   // What the other process makes of it from here on is that process's to report.
   return request.type === 'cancel' || isFinished(summary.status) ? summary : { ...summary, status: 'running' };
 }
@@ -58,7 +77,7 @@ export async function deliver(context: Context, delivery: Delivery): Promise<Run
     const isUnread = await store.pending(run, letter);
     if (lease && isUnread) return driveHere(context, delivery, lease, letter);
     await lease?.release();
-    if (!isUnread) return afterHandover(context, run, request);
+    if (!isUnread) return afterHandover(store, state, request);
     await sleep(POLL_MS);
   }
   return summarise(state);

@@ -55,7 +55,9 @@ function harmless<Args extends unknown[]>(listener: (...args: Args) => unknown):
 }
 
 function generatedSoFar(state: RunState): Program[] {
-  return Object.values(state.steps).flatMap(({ effects }) => (effects[GENERATED_PROGRAM]?.outcome?.value as Program) ?? []);
+  return Object.values(state.steps).flatMap(
+    ({ effects }) => (effects[GENERATED_PROGRAM]?.outcome?.value as Program) ?? [],
+  );
 }
 
 async function commitChanges({ env }: Context, start: RunStart, status: string): Promise<void> {

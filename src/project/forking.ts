@@ -18,11 +18,18 @@ function leftoversIn({ step, values, reports, inner }: Entry, frame = ''): Lefto
   ];
 }
 
-export async function fork(caller: Context, run: string, options: DriveOptions & { from?: string }): Promise<RunSummary> {
+export async function fork(
+  caller: Context,
+  run: string,
+  options: DriveOptions & { from?: string },
+): Promise<RunSummary> {
   const { from } = options;
   const store = await caller.store();
   if (await store.owned(run)) {
-    throw new HeddleError('RUN-011', `The run ${run} is still running. Wait for it to stop, or cancel it, then fork it.`);
+    throw new HeddleError(
+      'RUN-011',
+      `The run ${run} is still running. Wait for it to stop, or cancel it, then fork it.`,
+    );
   }
   if (from !== undefined) await showStep(store, run, from);
   const { start, budget } = await loadState(store, run);

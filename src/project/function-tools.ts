@@ -1,7 +1,7 @@
 import { unlessAborted } from '../engine/abort.ts';
 import type { Tool } from '../engine/ports.ts';
 import type { ToolSignature } from '../program/contract.ts';
-import type { Json, JsonObject } from '../schema/json.ts';
+import { type Json, type JsonObject, mapStrings } from '../schema/json.ts';
 import type { FunctionTool } from './api.ts';
 
 export function signatureOf(name: string, tool: FunctionTool): ToolSignature {
@@ -10,9 +10,8 @@ export function signatureOf(name: string, tool: FunctionTool): ToolSignature {
 }
 
 /** A value as the journal will give it back, so that a live run and a resumed one see the same. */
-export function asJson(value: unknown, mask?: (text: string) => string): Json {
-  const masking = mask && ((_: string, part: unknown): unknown => (typeof part === 'string' ? mask(part) : part));
-  return JSON.parse(JSON.stringify(value, masking) ?? 'null') as Json;
+export function asJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value) ?? 'null') as Json;
 }
 
 export function functionTool(name: string, tool: FunctionTool): Tool {
@@ -21,7 +20,7 @@ export function functionTool(name: string, tool: FunctionTool): Tool {
     async run(args, { signal, key, workspace }): Promise<Json> {
       // It gets a copy, since the arguments may be the values of other steps.
       const result = tool.run(asJson(args) as JsonObject, { signal, key, workspace: workspace.root });
-      return asJson(await unlessAborted(Promise.resolve(result), signal), (text) => workspace.mask(text));
+      return mapStrings(asJson(await unlessAborted(Promise.resolve(result), signal)), (text) => workspace.mask(text));
     },
   };
 }

@@ -38,7 +38,12 @@ export function modelLists(program: Program, start: Chosen): { models: string[];
   const cappedAtTop = (start.budget.usd ?? program.settings.budget.usd) !== undefined;
   for (const [step, capped] of agentSteps(program, cappedAtTop)) {
     for (const tier of TIERS) {
-      const { model: models = [] } = modelChoice({ start, program }, program.roles[step.role] as Role, tier, step.model);
+      const { model: models = [] } = modelChoice(
+        { start, program },
+        program.roles[step.role] as Role,
+        tier,
+        step.model,
+      );
       lists.set(`${capped} ${models.join(' ')}`, { models, capped });
     }
   }

@@ -24,7 +24,8 @@ function refuse(message: string): never {
 }
 
 function requireUnfinished({ status, start }: RunState, what: string): void {
-  if (isFinished(status)) refuse(`The run ${start.run} has ${status === 'cancelled' ? 'been ' : ''}${status}, so ${what}.`);
+  if (isFinished(status))
+    refuse(`The run ${start.run} has ${status === 'cancelled' ? 'been ' : ''}${status}, so ${what}.`);
 }
 
 function wayPast({ kind, address, reason }: Hold, run: string): string {
@@ -86,7 +87,8 @@ export function toSteer(text: string, at?: string): Wish {
     requireUnfinished(state, 'no agent is left to hear it');
     if (!said(text)) refuse('There are no words to pass on.');
     const step = at === undefined ? undefined : state.steps[at];
-    if (at !== undefined && (!step || step.outcome)) refuse(`No step of the run ${state.start.run} is at work at ${at}.`);
+    if (at !== undefined && (!step || step.outcome))
+      refuse(`No step of the run ${state.start.run} is at work at ${at}.`);
     return { type: 'steer', address: at ?? '', text, by: whoAsks() };
   };
 }

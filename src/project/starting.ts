@@ -11,7 +11,12 @@ import { type Plan, planRun } from './planning.ts';
 import { runId } from './stored.ts';
 
 /** Makes a planned run start at a step, with what an earlier run left. */
-export async function enterAt(context: Context, plan: Plan, path: string | undefined, leftovers: Leftovers): Promise<void> {
+export async function enterAt(
+  context: Context,
+  plan: Plan,
+  path: string | undefined,
+  leftovers: Leftovers,
+): Promise<void> {
   const { program, start } = plan;
   const { entryFor } = await import('./entry.ts');
   const { compileGenerated } = await import('./generated.ts');

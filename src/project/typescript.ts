@@ -77,7 +77,8 @@ export function translator(): Translator {
       if (!named.has(reference)) {
         const at = aliases.push('') - 1;
         named.set(reference, `Type${at + 1}`);
-        aliases[at] = `type Type${at + 1} = ${translate(/^#(\/|$)/.test(reference) ? pointedAt(root, reference) : true)};`;
+        aliases[at] =
+          `type Type${at + 1} = ${translate(/^#(\/|$)/.test(reference) ? pointedAt(root, reference) : true)};`;
       }
       return named.get(reference) as string;
     };

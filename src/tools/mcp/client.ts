@@ -3,7 +3,7 @@ import type { Tool, Workspace } from '../../engine/ports.ts';
 import type { ToolSignature } from '../../program/contract.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { asText } from '../../program/template.ts';
-import { isObject, type Json, type Schema } from '../../schema/json.ts';
+import { type Json, mapStrings, type Schema } from '../../schema/json.ts';
 import { pageOfOutput } from '../pages.ts';
 import type { Connection, Surroundings } from './connection.ts';
 
@@ -29,10 +29,7 @@ function signatureOf(server: string, tool: McpTool): ToolSignature {
 }
 
 function masked(value: Json, workspace: Workspace): Json {
-  if (typeof value === 'string') return workspace.mask(value);
-  if (Array.isArray(value)) return value.map((item) => masked(item, workspace));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [workspace.mask(key), masked(item, workspace)]));
+  return mapStrings(value, (text) => workspace.mask(text));
 }
 
 function textOf({ content }: CallToolResult): string {
