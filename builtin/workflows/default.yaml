@@ -1,11 +1,16 @@
 name: default
 description: Plan a change, wait for approval, then implement and review it.
 trigger: {agents: [architect]}
-# Earlier steps are bound as optional throughout, so that --step can start a run after them.
-outputs:
-  plan: {ref: plan, required: false}
-  implement: {ref: implement, required: false}
-  review: review
+# --step can start a run after any step, so nothing here depends on an earlier one having run.
+outputs: [plan, implement, review]
+output:
+  schema:
+    type: object
+    required: [plan, implement, review]
+    properties:
+      plan: {type: [string, 'null'], description: The plan}
+      implement: {type: [string, 'null'], description: The developer's last report}
+      review: {type: string, description: The last review}
 steps:
   - name: analyze
     agent: architect

@@ -3,9 +3,15 @@ description: Implement one piece of work, and revise it until a review approves.
 trigger: {agents: [dev]}
 inputs:
   - {name: item, type: string, required: false, description: The plan item to carry out; without one the whole task}
-outputs:
-  implement: {ref: implement, required: false}
-  review: review
+# --step can start a run after any step, so nothing here depends on an earlier one having run.
+outputs: [implement, review]
+output:
+  schema:
+    type: object
+    required: [implement, review]
+    properties:
+      implement: {type: [string, 'null'], description: The developer's last report}
+      review: {type: string, description: The last review}
 steps:
   - name: implement
     agent: dev

@@ -1,10 +1,15 @@
 name: plan-orchestration
 description: Plan a large change, then implement and review it item by item.
 trigger: {agents: [architect]}
-# Earlier steps are bound as optional throughout, so that --step can start a run after them.
-outputs:
-  plan: {ref: plan, required: false}
-  review: final_review
+# --step can start a run after any step, so nothing here depends on an earlier one having run.
+outputs: {plan: plan, review: final_review}
+output:
+  schema:
+    type: object
+    required: [plan, review]
+    properties:
+      plan: {type: [string, 'null'], description: The plan}
+      review: {type: string, description: The last review}
 steps:
   - name: architect
     agent: architect

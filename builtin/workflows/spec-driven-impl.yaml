@@ -1,10 +1,15 @@
 name: spec-driven-impl
 description: Plan a change, agree on its stubs and tests, then implement it.
 trigger: {agents: [architect]}
-# Earlier steps are bound as optional throughout, so that --step can start a run after them.
-outputs:
-  plan: {ref: plan, required: false}
-  implement: implement
+# --step can start a run after any step, so nothing here depends on an earlier one having run.
+outputs: [plan, implement]
+output:
+  schema:
+    type: object
+    required: [plan, implement]
+    properties:
+      plan: {type: [string, 'null'], description: The plan}
+      implement: {type: string, description: The developer's last report}
 steps:
   - name: analyze
     agent: architect

@@ -1,11 +1,16 @@
 name: spec-driven
 description: Agree on a specification, then on stubs and tests, then implement and review.
 trigger: {agents: [po]}
-# Earlier steps are bound as optional throughout, so that --step can start a run after them.
-outputs:
-  spec: {ref: spec, required: false}
-  implement: {ref: implement, required: false}
-  review: review
+# --step can start a run after any step, so nothing here depends on an earlier one having run.
+outputs: [spec, implement, review]
+output:
+  schema:
+    type: object
+    required: [spec, implement, review]
+    properties:
+      spec: {type: [string, 'null'], description: The specification}
+      implement: {type: [string, 'null'], description: The developer's last report}
+      review: {type: string, description: The last review}
 steps:
   - name: spec
     agent: po

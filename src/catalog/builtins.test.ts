@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { PACKAGE } from '../../test/scratch.ts';
 import { check } from '../check/check.ts';
 import { workflowOf } from '../program/program.ts';
+import { openProject } from '../project/project.ts';
 import { catalogProject } from './catalog.fixture.ts';
 
 /** Each step as `name:role`, with `!` for a gate, then where it leads; for conditions, `approved/rejected`. */
@@ -64,6 +65,20 @@ test('each built-in workflow has its graph, and not so much as a warning', async
   expect(checked.diagnostics).toEqual([]);
   const graphs = files.map((file) => [file.name, workflowOf(checked.program(file)).steps.map(outline)]);
   expect(Object.fromEntries(graphs)).toEqual(GRAPHS);
+});
+
+test.each([
+  ['default', 'review'],
+  ['spec-driven', 'implement'],
+  ['spec-driven-impl', 'implement'],
+  ['demo-composition', 'finalize'],
+  ['plan-orchestration', 'sub_impl.step_1.review'],
+])('%s runs to its end from %s, with nothing from the steps before', async (name, step) => {
+  const scaffold = 'steps: [{name: step_1, workflow: dev-review-loop, inputs: {item: {str: First}}}]';
+  const project = openProject(catalogProject({ 'tmp_impl/workflow.yaml': scaffold }).options);
+  onTestFinished(() => project.close());
+  const { status, error } = await project.run(name, { step, answers: { '*': { text: 'Fine.', result: 'approved' } } });
+  expect({ status, error }).toEqual({ status: 'succeeded' });
 });
 
 test('each example passes the strict check, where it is and copied into a project', async () => {

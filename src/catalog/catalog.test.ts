@@ -19,7 +19,10 @@ describe('workflows', () => {
   test("a built-in calls the project's version of another", () => {
     const catalog = catalogProject({ 'review-only': TRIVIAL }).open();
     const caller = catalog.workflow('demo-composition');
-    expect([caller, catalog.workflow('review-only', caller)].map(catalog.isBuiltin)).toEqual([true, false]);
+    expect([caller, catalog.workflow('review-only', caller)].map((file) => catalog.isBuiltin(file))).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test('every spelling of a file gives the same one', () => {

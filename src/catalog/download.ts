@@ -50,7 +50,7 @@ function reasonOf(error: unknown): string {
   const [reason = ''] = lessCredentials(messageOf(error)).split('\n\n');
   return clip(reason, 500)
     .replace(/^git \S+ failed: |fatal: /g, '')
-    .replace(/\s+/g, ' ')
+    .replace(/\.?\s*\n\s*/g, '; ')
     .replace(/\.$/, '');
 }
 

@@ -15,7 +15,7 @@ export interface Pin {
 }
 
 /** The exact sets that an agent step's `tools` and `workflows` resolve to. */
-export interface CapabilityPin {
+interface CapabilityPin {
   hash: string;
   tools: string[];
   workflows: string[];

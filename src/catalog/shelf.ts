@@ -37,7 +37,7 @@ export function orMissing<T>(find: () => T): T | Missing {
     return find();
   } catch (error) {
     if (error instanceof NotFound) return error.answer;
-    return { missing: messageOf(error), hint: 'Workflows and skills are read from the workspace alone.' };
+    return { missing: messageOf(error), hint: 'Move it: no "allow" makes a protected or outside file a definition.' };
   }
 }
 
