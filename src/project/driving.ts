@@ -112,7 +112,7 @@ export async function driveRun(
   if (isFinished(state.status)) await land?.();
   // All is on its branch now, which git lets nobody check out while a worktree has it.
   if (start.branch && state.status === 'succeeded') {
-    await (await import('../workspace/worktree.ts')).removeWorktree({ home: context.home, env: context.env, run });
+    await (await import('../workspace/worktree.ts')).removeWorktree({ ...context, repository: start.project, run });
   }
   return summarise(state);
 }

@@ -16,7 +16,7 @@ export async function prune(context: Context, olderThanDays = 30): Promise<strin
     if (!isFinished(status) || Date.parse(started_at) > cutoff) continue;
     // A run that waited at a gate for weeks is as old as its end.
     if ((await loadState(store, run)).at > cutoff || (await store.owned(run))) continue;
-    if (branch) await removeWorktree({ home, run, env });
+    if (branch) await removeWorktree({ repository: root, home, run, env });
     if (await store.remove(run)) removed.push(run);
   }
   return removed;
