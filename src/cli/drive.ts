@@ -4,7 +4,8 @@ import type { DriveOptions, Project } from '../project/api.ts';
 import { complain, troubleOf } from './failure.ts';
 import { interruptible } from './interrupt.ts';
 import { EXIT, type Invocation, isOn } from './invocation.ts';
-import { isAttended, isTerminal, present, tell } from './output.ts';
+import { isTerminal } from './outlets.ts';
+import { isAttended, present, tell } from './output.ts';
 import { progressLine } from './views/events.ts';
 import { outcomeLines } from './views/outcome.ts';
 
@@ -37,7 +38,7 @@ const EXIT_BY_STATUS: Record<RunStatus, number> = {
 };
 
 async function openProgress(project: Project, run: string | undefined): Promise<Progress> {
-  if (!isTerminal(process.stderr)) return { onEvent: (event, id) => tell(progressLine(event, id)) };
+  if (!isTerminal(2)) return { onEvent: (event, id) => tell(progressLine(event, id)) };
   const { liveProgress } = await import('./terminal/live.ts');
   return liveProgress(run === undefined ? undefined : await project.show(run));
 }
@@ -96,7 +97,7 @@ export const person: Attendant = async (project, held) => (await import('./termi
 /** `run` names the run where the leg goes on with one. */
 export async function drive(invocation: Invocation, leg: Leg, run?: string): Promise<number> {
   if (isOn(invocation, 'detach')) return (await import('./detach.ts')).detach(invocation, leg);
-  const attendant = !invocation.json && isAttended() ? person : undefined;
+  const attendant = isAttended(invocation) ? person : undefined;
   const stop = await attend(invocation, leg, { run, attendant });
   if (!stop) return EXIT.failed;
   present(invocation, stop.summary, () => outcomeLines(stop.summary, stop));

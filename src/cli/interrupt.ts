@@ -3,7 +3,7 @@ import { EXIT } from './invocation.ts';
 const EXIT_BY_SIGNAL = { SIGINT: EXIT.interrupted, SIGHUP: 129, SIGTERM: 143 };
 
 /** The first signal asks the work to stop. A second ends the process, which a journal survives. */
-export function interruptible(): { signal: AbortSignal; exit(): number; release(): void } {
+export function interruptible(): { signal: AbortSignal; exit: () => number; release: () => void } {
   const controller = new AbortController();
   let exit: number = EXIT.interrupted;
   const listeners = Object.entries(EXIT_BY_SIGNAL).map(([name, code]) => {

@@ -6,19 +6,13 @@ import { COMMANDS, flagsOf, RUN } from './commands.ts';
 import { complain, troubleOf } from './failure.ts';
 import { commandHelp, overview } from './help.ts';
 import { EXIT, type Invocation, isOn, misuse } from './invocation.ts';
+import { Unwritable } from './outlets.ts';
 import { present, print, tell } from './output.ts';
 
 /** What the completion scripts call, with the words typed so far. */
 const COMPLETE = '__complete';
 
 function guardProcess(): void {
-  // A reader that has gone, as `head` does, is no failure, and a run goes on without one.
-  process.stderr.on('error', () => {});
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE' || error.code === 'EIO') return;
-    complain({ json: false }, troubleOf(error));
-    process.once('exit', () => (process.exitCode ||= EXIT.failed));
-  });
   process.on('uncaughtException', (error) => {
     complain({ json: false }, troubleOf(error));
     tell(['A run that was under way can be resumed. See: heddle runs']);
@@ -65,6 +59,19 @@ async function dispatch(argv: string[], program: string, invocation: Invocation)
   return (await command.load())(invocation);
 }
 
+function explainFailure(form: { json: boolean }, error: unknown): number {
+  if (error instanceof Unwritable) {
+    complain({ json: false }, troubleOf(error.cause));
+    return EXIT.failed;
+  }
+  try {
+    complain(form, troubleOf(error));
+  } catch {
+    complain({ json: false }, troubleOf(error));
+  }
+  return EXIT.refused;
+}
+
 /** Never throws: a failure is one message, and `process.exitCode`. */
 export async function main(argv: string[], program: 'heddle' | 'wf'): Promise<void> {
   guardProcess();
@@ -74,8 +81,7 @@ export async function main(argv: string[], program: 'heddle' | 'wf'): Promise<vo
   try {
     process.exitCode = (await dispatch(argv, program, invocation)) ?? EXIT.ok;
   } catch (error) {
-    complain(invocation, troubleOf(error));
-    process.exitCode = EXIT.refused;
+    process.exitCode = explainFailure(invocation, error);
   } finally {
     opened?.close();
   }

@@ -1,46 +1,28 @@
-import { printable } from './style.ts';
-
-export function isTerminal(stream: { isTTY?: boolean }): boolean {
-  return stream.isTTY === true && process.env.TERM !== 'dumb';
-}
+import { errorStream, isTerminal, printableOn, put } from './outlets.ts';
 
 /** Whether a person is there to be asked. */
-export function isAttended(): boolean {
-  return isTerminal(process.stdin) && isTerminal(process.stderr);
-}
-
-export function forStream(stream: NodeJS.WriteStream, text: string): string {
-  const { FORCE_COLOR, NO_COLOR } = process.env;
-  return printable(text, FORCE_COLOR ? FORCE_COLOR !== '0' : !NO_COLOR && isTerminal(stream));
-}
-
-function write(stream: NodeJS.WriteStream, lines: string[]): void {
-  if (lines.length > 0) stream.write(forStream(stream, `${lines.join('\n')}\n`));
+export function isAttended({ json }: { json: boolean }): boolean {
+  return !json && isTerminal(0) && isTerminal(2);
 }
 
 /** A command's result, on stdout. */
 export function print(lines: string[]): void {
-  write(process.stdout, lines);
+  if (lines.length > 0) put(printableOn(1, `${lines.join('\n')}\n`));
 }
 
 /** Progress and errors, on stderr. */
 export function tell(lines: string[]): void {
-  write(process.stderr, lines);
+  if (lines.length > 0) errorStream().write(printableOn(2, `${lines.join('\n')}\n`));
 }
 
 export function printJson(document: unknown): void {
-  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+  put(`${JSON.stringify(document, null, 2)}\n`);
 }
 
 /** A result, as one JSON document or as lines for a person. */
 export function present({ json }: { json: boolean }, document: unknown, lines: () => string[]): void {
   if (json) printJson(document);
   else print(lines());
-}
-
-/** Waits for a slow reader, and is false once the reader has gone. */
-function send(text: string): Promise<boolean> {
-  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
 }
 
 /** Prints items as they come: each on a line, or all as one JSON array. */
@@ -53,8 +35,8 @@ export async function stream<T>(
   for await (const item of items) {
     const text = format(item);
     if (text === undefined) continue;
-    if (!(await send(json ? `${opening}\n${text}` : `${text}\n`))) return;
+    if (!put(json ? `${opening}\n${text}` : `${text}\n`)) return;
     opening = ',';
   }
-  if (json) await send(opening === '[' ? '[]\n' : '\n]\n');
+  if (json) put(opening === '[' ? '[]\n' : '\n]\n');
 }

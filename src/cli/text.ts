@@ -1,4 +1,5 @@
 import type { UsageView } from '../journal/views.ts';
+import { columns } from './outlets.ts';
 import { bold, printable } from './style.ts';
 
 export function pad(text: string, width: number): string {
@@ -10,11 +11,6 @@ export function headline(text: string, width: number): string {
   const line = printable(/\S.{0,2000}/.exec(text)?.[0] ?? '').replaceAll('\t', ' ');
   if (line.length <= width) return line.trimEnd();
   return width < 2 ? '' : `${line.slice(0, width - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
-/** The room for a line of prose. Only a terminal has an edge. */
-export function columns(stream: NodeJS.WriteStream = process.stdout): number {
-  return stream.isTTY ? Math.max(40, stream.columns || 80) : Infinity;
 }
 
 /** Breaks a line between words, and keeps its indentation and that of a list item. */

@@ -7,9 +7,10 @@ import { DEMO_FILES, DEMO_TASK, demoAnswers } from '../demo-project.ts';
 import { type Attendant, attend, type Leg, person } from '../drive.ts';
 import { writeFiles } from '../files.ts';
 import { EXIT, flag, type Invocation, misuse } from '../invocation.ts';
-import { isAttended, isTerminal, present, tell } from '../output.ts';
+import { columns, isTerminal } from '../outlets.ts';
+import { isAttended, present, tell } from '../output.ts';
 import { bold, cyan, dim, yellow } from '../style.ts';
-import { columns, section, shellWord, table, wrap } from '../text.ts';
+import { section, shellWord, table, wrap } from '../text.ts';
 import { holdLines } from '../views/holds.ts';
 import { outcomeLines } from '../views/outcome.ts';
 import { diffLines } from '../views/report.ts';
@@ -39,7 +40,7 @@ function introduction(model: string | undefined): string[] {
     ? `The agents are ${model}.`
     : `The agents' answers are ${yellow('scripted')}, so no model is called. The tools, the test, the gate and the journal are real.`;
   const prose = ['A scratch repository has a failing test: splitting a bill loses a cent.', agents];
-  return [bold('Heddle demo'), ...prose.flatMap((line) => wrap(line, Math.min(columns(process.stderr) - 1, 100))), ''];
+  return [bold('Heddle demo'), ...prose.flatMap((line) => wrap(line, Math.min(columns(2) - 1, 100))), ''];
 }
 
 const approveGate: Attendant = async (project, { run, holds: [hold] }) => {
@@ -76,8 +77,8 @@ function afterword(dir: string, { run, status }: RunSummary): string[] {
 export async function demo(invocation: Invocation): Promise<number> {
   const model = flag(invocation, 'model');
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'heddle-demo-')));
-  const answers = model ? undefined : demoAnswers(isTerminal(process.stderr) ? PACE_MS : 0);
-  const attendant = !invocation.json && isAttended() ? person : approveGate;
+  const answers = model ? undefined : demoAnswers(isTerminal(2) ? PACE_MS : 0);
+  const attendant = isAttended(invocation) ? person : approveGate;
   try {
     prepare(dir);
     process.chdir(dir);

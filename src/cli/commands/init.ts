@@ -15,8 +15,8 @@ const CONFIG = '.heddle/config.yaml';
 const SETTLED = /^(?:["']?model["']?\s*:|\{|\.\.\.)/m;
 
 /** Gives `null` where the person backs out. */
-async function chosenModel(available: string[], { json }: Invocation): Promise<string | undefined | null> {
-  if (available.length < 2 || json || !isAttended()) return available[0];
+async function chosenModel(available: string[], invocation: Invocation): Promise<string | undefined | null> {
+  if (available.length < 2 || !isAttended(invocation)) return available[0];
   const { choose, Interruption } = await import('../terminal/prompts.ts');
   const choices = available.map((value) => ({ label: value, value }));
   return choose('Which model should agents use?', choices).catch((error: unknown) => {

@@ -1,10 +1,12 @@
 import type { RunEvent } from '../../journal/events.ts';
 import type { RunDetail, RunSummary } from '../../journal/views.ts';
 import { parseDays } from '../amounts.ts';
+import { interruptible } from '../interrupt.ts';
 import { flag, type Invocation, isOn, word } from '../invocation.ts';
-import { forStream, present, stream } from '../output.ts';
+import { columns, printableOn } from '../outlets.ts';
+import { present, stream } from '../output.ts';
 import { bold, dim } from '../style.ts';
-import { columns, cost, count, duration, headline, table } from '../text.ts';
+import { cost, count, duration, headline, table } from '../text.ts';
 import { logLines } from '../views/events.ts';
 import { outcomeLines } from '../views/outcome.ts';
 import { mark, tinted, warning } from '../views/status.ts';
@@ -60,16 +62,18 @@ export async function show(invocation: Invocation): Promise<void> {
   present(invocation, step, () => stepLines(step));
 }
 
-export async function log(invocation: Invocation): Promise<void> {
+export async function log(invocation: Invocation): Promise<number | void> {
   const run = word(invocation, 0);
   const stamped = (event: RunEvent): string | undefined => {
     const lines = logLines(event, run).map(
       (line, at) => `${at ? ' '.repeat(8) : dim(localTime(event.at).slice(11))} ${line}`,
     );
-    return lines.length > 0 ? forStream(process.stdout, lines.join('\n')) : undefined;
+    return lines.length > 0 ? printableOn(1, lines.join('\n')) : undefined;
   };
-  const events = (await invocation.project()).events(run, { follow: isOn(invocation, 'follow') });
+  const { signal, exit } = interruptible();
+  const events = (await invocation.project()).events(run, { follow: isOn(invocation, 'follow'), signal });
   await stream(invocation, events, invocation.json ? (event) => JSON.stringify(event) : stamped);
+  if (signal.aborted) return exit();
 }
 
 export async function prune(invocation: Invocation): Promise<void> {

@@ -9,5 +9,7 @@ export async function mcp(invocation: Invocation): Promise<void> {
     throw misuse(`"${given}" is no port. Give a number up to 65535, or 0 for any free one.`);
   }
   const port = given === undefined ? undefined : Number(given);
+  // A client that closes its end of a pipe has left, which is no failure.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   await serveMcp(await invocation.project(), { http, port, answers: flag(invocation, 'answers') });
 }

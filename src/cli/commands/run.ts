@@ -4,7 +4,7 @@ import { parseBudget } from '../amounts.ts';
 import { insist, parse } from '../arguments.ts';
 import { flagsOf, RUN } from '../commands.ts';
 import { inputsFrom, runFlags } from '../inputs.ts';
-import { flag, type Invocation, isOn, word } from '../invocation.ts';
+import { flag, type Invocation, isOn, misuse, word } from '../invocation.ts';
 import { present } from '../output.ts';
 import { shellWord } from '../text.ts';
 import { workflowHelp } from '../views/parameters.ts';
@@ -18,8 +18,12 @@ export async function run(invocation: Invocation): Promise<number | void> {
     return present(invocation, parameters, () => workflowHelp(name, parameters));
   }
   // The file is read for its flags only if the line has some that are not Heddle's own.
-  const hasInputFlags = parse(invocation.argv, flagsOf(RUN)).unknown.length > 0;
-  const inputs: Input[] = hasInputFlags ? (await project.parameters(workflow)).parameters : [];
+  const { unknown } = parse(invocation.argv, flagsOf(RUN));
+  const before = invocation.argv[invocation.argv.indexOf(workflow) - 1] ?? '';
+  if (unknown.includes(before)) {
+    throw misuse(`${invocation.name} has no flag ${before}. A workflow's own flags go after its name.`);
+  }
+  const inputs: Input[] = unknown.length > 0 ? (await project.parameters(workflow)).parameters : [];
   const known = runFlags(inputs);
   const line = parse(invocation.argv, known);
   insist({ ...line, words: line.words.slice(1) }, known, name, '[TASK]');

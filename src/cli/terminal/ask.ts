@@ -68,7 +68,7 @@ function resumeChoice(project: Project, run: string, { kind }: HoldView): Choice
 }
 
 async function askAt(project: Project, run: string, hold: HoldView, diffLimit?: number): Promise<Leg | undefined> {
-  tell(['', ...holdLines(hold, diffLimit), '']);
+  tell(['', ...holdLines(hold, diffLimit)]);
   if (hold.kind === 'ask') return askQuestion(project, run, hold);
   const isGate = hold.kind === 'human_gate' || hold.kind === 'merge';
   const choices = isGate ? gateChoices(project, run, hold) : [resumeChoice(project, run, hold)];

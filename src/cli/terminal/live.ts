@@ -1,8 +1,8 @@
 import type { RunDetail } from '../../journal/views.ts';
 import type { Progress } from '../drive.ts';
-import { forStream } from '../output.ts';
+import { columns, errorStream, printableOn } from '../outlets.ts';
 import { dim } from '../style.ts';
-import { columns, count, dotted, duration } from '../text.ts';
+import { count, dotted, duration } from '../text.ts';
 import { openingLines } from '../views/events.ts';
 import { spending } from '../views/status.ts';
 import { indented, inTreeOrder, lineage, type Row, rowLines } from '../views/tree.ts';
@@ -33,7 +33,7 @@ export function fitting(rows: Row[], room: number): Row[] {
 
 /** Draws the open steps below the finished ones, which scroll away. `past` is a run that is being taken up again. */
 export function liveProgress(past?: RunDetail): Progress {
-  const { stderr } = process;
+  const stderr = errorStream();
   const board = openBoard(past);
   const opened = Date.now();
   let finished: string[] = [];
@@ -44,7 +44,7 @@ export function liveProgress(past?: RunDetail): Progress {
   function treeLines(rows: Row[], room: number, spinner?: string): string[] {
     const shown = fitting(rows, room);
     nameWidth = Math.min(32, Math.max(nameWidth, ...shown.map(({ address }) => indented(address).length)));
-    const lines = shown.flatMap((row) => rowLines(row, { nameWidth, width: columns(stderr), spinner }));
+    const lines = shown.flatMap((row) => rowLines(row, { nameWidth, width: columns(2), spinner }));
     return shown.length < rows.length
       ? [...lines, dim(`    … and ${count(rows.length - shown.length, 'more step')}`)]
       : lines;
@@ -52,7 +52,7 @@ export function liveProgress(past?: RunDetail): Progress {
 
   function draw(live: string[]): void {
     const erase = `\r${drawn > 0 ? `\x1b[${drawn}A` : ''}\x1b[J`;
-    const text = (lines: string[]): string => forStream(stderr, lines.map((line) => `${line}\n`).join(''));
+    const text = (lines: string[]): string => printableOn(2, lines.map((line) => `${line}\n`).join(''));
     stderr.write(`${erase}${text(finished)}${NO_WRAP}${text(live)}${WRAP}`);
     finished = [];
     drawn = live.length;

@@ -1,5 +1,6 @@
+import { columns } from '../outlets.ts';
 import { bold, cyan, dim, green, printable, red } from '../style.ts';
-import { columns, count, wrap } from '../text.ts';
+import { count, wrap } from '../text.ts';
 
 /** Of a longer diff only the start is shown, until a person asks for all of it. */
 export const DIFF_LINES = 200;
@@ -19,7 +20,7 @@ export function quoteLines(text: string): string[] {
 
 /** Markdown, wrapped and lightly coloured. Every character of it stays. */
 export function reportLines(text: string): string[] {
-  const width = Math.min(columns(), columns(process.stderr)) - 5;
+  const width = Math.min(columns(), columns(2)) - 5;
   let fenced = false;
   return linesOf(text).flatMap((line) => {
     if (line.startsWith('```')) fenced = !fenced;
