@@ -1,4 +1,4 @@
-import { type Diagnostic, HeddleError } from '../program/errors.ts';
+import { type Diagnostic, refusalFor } from '../program/errors.ts';
 import type { Program } from '../program/program.ts';
 import { bodyOf } from './body.ts';
 import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
@@ -27,14 +27,6 @@ function diagnosticsOf(units: Iterable<Unit>): Diagnostic[] {
     diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column),
   );
   return [...new Map(all.map((one) => [[one.file, one.line, one.column, one.code, one.message].join(), one])).values()];
-}
-
-/** The error for diagnostics among which is one, if they have one. */
-export function refusalFor(diagnostics: Diagnostic[]): HeddleError | undefined {
-  const first = diagnostics.find(({ severity }) => severity === 'error');
-  if (!first) return undefined;
-  const { code, file, line, column, message, hint } = first;
-  return new HeddleError(code, `${file}:${line}:${column}: ${message} ${hint}`.trim(), { diagnostics });
 }
 
 function hasExpression({ nodes }: Unit): boolean {

@@ -25,7 +25,7 @@ const INTERPRETERS: Interpreter[] = [
     inline: /^(-[ep]+|--(eval|print)(=.*)?)$/s,
     valued: /^(-[rC]|--(require|import|loader|input-type|conditions|env-file))$/,
   },
-  { names: /^(python|pypy)[\d.]*$/, inline: /^-[a-ln-zA-VYZ]*c/, valued: /^-[WX]$/, handsOver: /^-[a-zA-Z]*m/ },
+  { names: /^(python|pypy)[\d.]*$/, inline: /^-[a-ln-zA-VYZ]*c/, valued: /^-[WX]$/, handsOver: /^-[a-zA-Z]*[cm]/ },
   { names: /^(perl|ruby)[\d.]*$/, inline: /^-[\dacdlnpstwW]*[eE]/, valued: /^-[Ir]$/ },
   { names: /^php[\d.]*$/, inline: /^-[rBRE]/, valued: /^-[cd]$/ },
   { names: /^(lua(jit|[\d.]*)|osascript|rscript|julia|elixir)$/, inline: /^(-e|--eval)/ },
@@ -45,28 +45,36 @@ const INTERPRETERS: Interpreter[] = [
 const LAUNCHERS =
   /^(env|sudo|doas|nice|nohup|time|timeout|xargs|find|stdbuf|setsid|busybox|uv|uvx|poetry|pipenv|conda|npx|npm|pnpm|yarn|bundle|mise|nix|docker|podman|kubectl|ssh)$/;
 
+/** An option with no value attached. */
+const BARE_OPTION = /^(-[a-zA-Z\d]{1,4}|--\w+)$/;
+
 function programOf(word: Template | undefined): string {
   return (literal(word) ?? '').replace(/^.*[/\\]|\.exe$/gi, '').toLowerCase();
 }
 
 /** The words that it would run as a program; `stdin` if that is where it reads one. */
 function programText({ inline, valued, handsOver, text }: Interpreter, args: Template[]): Template[] | 'stdin' {
-  let inlined = !inline;
+  const found: Template[] = [];
+  let wantsOperand = !inline;
   let readsStdin = false;
   for (let index = 0; index < args.length; index++) {
     const word = args[index] as Template;
     const start = typeof word[0] === 'string' ? word[0] : '';
     if (inline?.test(start)) {
       if (text === 'rest') return args.slice(index);
-      const isAlone = /^(-[a-zA-Z\d]{1,4}|--\w+)$/.test(literal(word) ?? '');
-      if (!text || word.length > 1) return args.slice(index, index + (isAlone ? 2 : 1));
-      inlined = true;
-    } else if (handsOver?.test(start)) return [];
+      found.push(word);
+      if (text === 'operand') wantsOperand = true;
+      else if (BARE_OPTION.test(literal(word) ?? '')) found.push(args[++index] ?? []);
+      if (handsOver?.test(start)) return found;
+    } else if (handsOver?.test(start)) return found;
     else if (valued?.test(literal(word) ?? '')) index++;
     else if (start === '-' || (text === 'operand' && start === '-s')) readsStdin = true;
-    else if (!/^([-+]|\/\w$)/.test(start)) return inlined ? [word] : readsStdin ? 'stdin' : [];
+    else if (!/^([-+]|\/\w$)/.test(start)) {
+      if (wantsOperand) return [...found, word];
+      return readsStdin ? 'stdin' : found;
+    }
   }
-  return inlined ? [] : 'stdin';
+  return found.length > 0 ? found : 'stdin';
 }
 
 /** The parts of a command that a shell or an interpreter would run as program text. */

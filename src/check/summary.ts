@@ -48,7 +48,7 @@ function workflowOf(body: Body, flow: Flow, effects: Effects, commands: boolean)
     guarantees: guaranteesOf(body, effects, commands),
     hash: workflowHash(workflow, stated),
   };
-  return { ...workflow, contract };
+  return { ...workflow, ...(stated[1] && { statesOutputs: true }), contract };
 }
 
 /** Checks one workflow, whose callees are done, and derives its contract. */

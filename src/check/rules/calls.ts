@@ -7,7 +7,7 @@ import { argvOf } from '../commands.ts';
 import { commandIn, isCommandInput, isOpen } from '../references.ts';
 import { sourceType } from '../types.ts';
 import { hintFor, listed, type Node, refuse, targetOf } from '../unit.ts';
-import { bindingMisfit } from './fit.ts';
+import { bindingMisfit, clash, misfit } from './fit.ts';
 
 /** What a workflow or a tool takes. */
 interface Callable {
@@ -62,10 +62,13 @@ function checkArgument(
   const { source, name, at } = binding;
   if (!callable.isTool && !checkKind(body, binding, parameter.kind, callable.name)) return;
   if (parameter.kind === 'exec' && (source.kind === 'exec' || source.kind === 'ref')) return;
-  // A null for an optional input means that it is left out.
   const type = sourceType(body, node, source);
-  const problem = bindingMisfit(source, type, parameter.schema);
-  if (!problem || (!parameter.required && !bindingMisfit(source, type, nullable(parameter.schema)))) return;
+  // A tool's schema is full of bounds, such as a path that is not empty, which no caller would restate.
+  const against = (schema: Schema): string | undefined =>
+    bindingMisfit(source, type, schema, callable.isTool ? clash : misfit);
+  const problem = against(parameter.schema);
+  // A null for an optional input means that it is left out.
+  if (!problem || (!parameter.required && !against(nullable(parameter.schema)))) return;
   const hint = 'Change the value, or state its type more exactly where it is made, with "returns" or "type".';
   refuse(body.unit, 'COMP-004', at, `The input "${name}" of ${callable.name} cannot take this: ${problem}.`, hint);
 }

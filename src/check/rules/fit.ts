@@ -1,7 +1,7 @@
 import type { Source } from '../../program/program.ts';
 import { fit } from '../../schema/assignable.ts';
 import type { Schema } from '../../schema/json.ts';
-import { describeType, typesOf } from '../../schema/shape.ts';
+import { typesOf } from '../../schema/shape.ts';
 import { describeFaults, validate } from '../../schema/validate.ts';
 
 /** Where one type certainly does not fit another, in words. What cannot be told is left to validation. */
@@ -17,18 +17,18 @@ export function clash(from: Schema, to: Schema): string | undefined {
   return kinds(from).some((kind) => kinds(to).includes(kind)) ? undefined : misfit(from, to);
 }
 
-function hasText(source: Source): boolean {
-  if (source.kind === 'list') return source.items.some(hasText);
-  return source.kind === 'object'
-    ? source.entries.some(([, inner]) => hasText(inner))
-    : source.kind === 'text' || source.kind === 'exec';
+/** Text whose type its author has no way to narrow. */
+function isFreeText(source: Source): boolean {
+  if (source.kind === 'list') return source.items.some(isFreeText);
+  if (source.kind === 'object') return source.entries.some(([, inner]) => isFreeText(inner));
+  return source.kind === 'ref'
+    ? source.refs.some(([root]) => root === 'task' || root === 'run')
+    : source.kind !== 'value';
 }
 
 /** Why a binding, whose type is `from`, cannot give a value of `to`. */
-export function bindingMisfit(source: Source, from: Schema, to: Schema): string | undefined {
-  if (source.kind !== 'value') return (hasText(source) ? clash : misfit)(from, to);
+export function bindingMisfit(source: Source, from: Schema, to: Schema, compare = misfit): string | undefined {
+  if (source.kind !== 'value') return (isFreeText(source) ? clash : compare)(from, to);
   const faults = validate(to, source.value);
-  return faults.length > 0
-    ? `${describeFaults(faults).replace(/\.$/, '')} (the type is ${describeType(to)})`
-    : undefined;
+  return faults.length > 0 ? describeFaults(faults).replace(/\.$/, '') : undefined;
 }
