@@ -1,8 +1,10 @@
-// A run with one of everything. Each piece of its work has an id of its own, which it logs and gives as its result.
+// Two runs: one with every construct, and one that meets every kind of trouble. Each piece of their work has an id of
+// its own, which it logs and gives as its result.
 import { sha256 } from '../src/program/digest.ts';
 
 export const FILES = {
   '.heddle/config.yaml': 'model: ollama/model\nsandbox: "off"\n',
+  'work.sh': '#!/bin/sh\necho "work:$1" >> work.log\necho "work:$1"\n',
   everything: `
 inputs: [{name: parts, type: "string[]", default: [left, middle, right]}]
 outputs: [plan, colour, build, checks, review, ship]
@@ -16,7 +18,7 @@ steps:
   - name: checks
     parallel:
       - {name: pause, wait: 0.001}
-      - {name: lint, script: {command: sh, args: [-c, 'echo work:lint >> work.log; echo work:lint']}}
+      - {name: lint, script: {command: ./work.sh, args: [lint]}}
       - {name: shaky, workflow: shaky, retry: {attempts: 2}}
   - name: review
     agent: review
@@ -51,17 +53,49 @@ steps:
   - {name: first, invoke: {tool: note, args: {id: first}}}
   - {name: second, invoke: {tool: stumble}}
 `,
+  trouble: `
+budget: {agent_turns: 2}
+steps:
+  - name: unsure
+    agent: review
+    prompt: Hesitate.
+    tools: []
+    timeout_minutes: 5
+  - {name: once, workflow: ponder, cache: true}
+  - {name: twice, workflow: ponder, cache: true}
+  - name: spin
+    max_visits: 2
+    inputs: {before: {ref: spin, required: false}}
+    decide: "dyn(before) == null ? '1' : before + '1'"
+    conditions: [{on_result: "111", next: tolerant}, {on_result: default, next: spin}]
+  - name: tolerant
+    allow_failures: true
+    parallel:
+      - {name: broken, invoke: {tool: note, args: {id: broken}}, returns: integer}
+      - {name: fed, inputs: {text: {exec: [./work.sh, input]}}, decide: text}
+  - {name: fragile, concurrency: 1, parallel: [{name: call, workflow: shaky}, {name: after, wait: 0}]}
+  - {name: doomed, workflow: inspect, args: {what: last}}
+`,
+  ponder: 'steps: [{name: think, agent: review, prompt: Ponder., tools: []}]',
 };
+
+const REPLY = 'Go ahead.';
 
 /** A function of the whole conversation, so a resume that builds another one gets another id. */
 function replyTo({ system, messages }) {
   const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
   const id = sha256(JSON.stringify([system, messages]).replaceAll(/after [\d.]+ s/g, '')).slice(0, 8);
   const note = (name) => ['note', { id: `${name}-${id}` }];
-  const plan = [[note('a'), note('b')], [['wf_inspect', { what: id }]], [['finalize', { result: 'approved' }]]];
-  const review = [[note('c')], [['finalize', { result: turn.length === messages.length ? 'rejected' : 'approved' }]]];
-  const step = turn.filter(({ role }) => role === 'assistant').length;
-  const calls = (messages[0].text.includes('Review.') ? review : plan)[step];
+  const finalize = (args) => [['finalize', args]];
+  const [{ text }] = messages;
+  const turns = {
+    Plan: [[note('a'), note('b')], [['wf_inspect', { what: id }]], finalize({ result: 'approved' })],
+    Review: [[note('c')], finalize({ result: turn.length === messages.length ? 'rejected' : 'approved' })],
+    Hesitate: [finalize({ status: text.includes(REPLY) ? 'advance' : 'hold' })],
+    Ponder: [finalize({})],
+  };
+  const [, prompt] = /^(Plan|Review|Hesitate|Ponder)\.$/m.exec(text);
+  const calls = turns[prompt][turn.filter(({ role }) => role === 'assistant').length];
   return { id, calls: calls.map(([name, args], index) => ({ type: 'call', id: `${id}-${index}`, name, args })) };
 }
 
@@ -91,9 +125,12 @@ export function toolsOf(work, isFinished) {
   };
 }
 
-/** What a person does at a hold. They send the first plan back. */
+/** What a person does at a hold. They send the first plan back, and turn the doomed call down. */
 export function decide(project, run, { address: at, kind }, options) {
-  if (kind === 'interrupted') return project.resume(run, options);
+  if (kind === 'interrupted' || kind === 'max_visits') return project.resume(run, options);
+  if (kind === 'needs_input') return project.resume(run, { ...options, feedback: REPLY });
+  if (kind === 'budget') return project.resume(run, { ...options, budget: { agent_turns: 3 } });
+  if (at.startsWith('doomed')) return project.reject(run, { ...options, at });
   if (kind === 'ask') return project.answer(run, 'blue', { ...options, at });
   if (at === 'plan#1') return project.reject(run, { ...options, at, feedback: 'Smaller steps.' });
   return project.approve(run, { ...options, at });
