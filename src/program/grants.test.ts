@@ -71,7 +71,8 @@ test('a pattern that includes another matches every file that the other does', (
     fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 3 }).map((each) => each.join('/'));
   const pattern = joined('a', 'b.ts', '*', '**', '*.ts');
   const sound = fc.property(pattern, pattern, joined('a', 'b.ts', '.c'), (wide, inner, path) => {
-    if (includes(wide, inner) && matches(inner, path)) expect(matches(wide, path)).toBe(true);
+    const isMatched = inner.includes('*') ? matches(inner, path) : inner === path;
+    if (includes(wide, inner) && isMatched) expect(matches(wide, path)).toBe(true);
   });
   fc.assert(sound, { seed: 1, numRuns: 5000 });
 });

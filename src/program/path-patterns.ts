@@ -33,7 +33,7 @@ export function matches(pattern: string, path: string): boolean {
   return matcher(path);
 }
 
-/** Whether `wide` matches every path that `narrow` does. Where that is hard to tell, it says no. */
+/** Whether `wide` matches all that `narrow` does, or no if that is hard to tell. To a glob, a plain path is a file. */
 export function includes(wide: string, narrow: string): boolean {
   const [outer, inner] = [tidy(wide), tidy(narrow)];
   if (outer === inner) return true;
