@@ -36,7 +36,8 @@ export function isRunner(): boolean {
 export async function workAsRunner(project: Project, answers: string | undefined): Promise<void> {
   delete process.env[MARK];
   const underWay = new Set<Promise<void>>();
-  const send = (reply: Reply): void => void (process.connected && process.send?.(reply, () => {}));
+  // With a callback, a server that has gone is no error.
+  const send = (reply: Reply): void => void process.send?.(reply, () => {});
 
   async function carryOut({ id, workflow, inputs, task, waitSeconds }: Order & { id: number }): Promise<void> {
     const answer = (summary: RunSummary): void => send({ id, summary });
@@ -69,10 +70,10 @@ export function openRunner(): Runner {
   function receive(reply: Reply): void {
     const call = waiting.get(reply.id);
     if (!call) return;
-    if ('run' in reply) return void (call.run = reply.run);
-    waiting.delete(reply.id);
-    if ('summary' in reply) call.resolve(reply.summary);
+    if ('run' in reply) call.run = reply.run;
+    else if ('summary' in reply) call.resolve(reply.summary);
     else call.reject(HeddleError.from(reply.failure));
+    if (!('run' in reply)) waiting.delete(reply.id);
   }
 
   function start(): ChildProcess {
@@ -82,9 +83,10 @@ export function openRunner(): Runner {
     const lost = (): void => {
       if (child !== started) return;
       child = undefined;
-      for (const { run, reject } of waiting.values()) {
+      for (const call of waiting.values()) {
+        const { run } = call;
         const fix = run ? `"heddle resume ${run}" goes on with the run ${run}.` : 'Call the tool again.';
-        reject(new HeddleError('RUN-011', `The process that drives the runs has died. ${fix}`));
+        call.reject(new HeddleError('RUN-011', `The process that drives the runs has died. ${fix}`));
       }
       waiting.clear();
     };
@@ -99,6 +101,8 @@ export function openRunner(): Runner {
         waiting.set(++lastId, { resolve, reject });
         (child ??= start()).send({ ...order, id: lastId });
       }),
-    close: () => void (child?.connected && child.disconnect()),
+    close(): void {
+      if (child?.connected) child.disconnect();
+    },
   };
 }

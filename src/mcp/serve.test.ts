@@ -132,6 +132,8 @@ test('over HTTP it serves only a local caller with the token', async () => {
   });
 });
 
-test('it ends with its input', async () => {
-  expect(await scratch().exec('heddle', 'mcp')).toEqual({ exit: 0, stdout: '', stderr: '' });
+test('it ends with its input, and does not start without its answers', async () => {
+  const project = scratch();
+  expect(await project.exec('heddle', 'mcp')).toEqual({ exit: 0, stdout: '', stderr: '' });
+  expect((await project.exec('heddle', 'mcp', '--answers', 'nope.yaml')).exit).toBe(2);
 });

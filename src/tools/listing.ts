@@ -15,7 +15,7 @@ export interface Listing extends Pick<Place, 'root' | 'authority'> {
   /** Sorted, and all of them readable. */
   files: { path: string; stats: Stats }[];
   /** A path as the caller can pass it to another tool. */
-  shown(path: string): string;
+  shown: (path: string) => string;
 }
 
 /** Git fails where it finds no path, or no repository. */

@@ -6,7 +6,7 @@ import { HeddleError } from '../program/errors.ts';
 import { clip } from '../program/template.ts';
 
 /** About 10,000 tokens. */
-export const PAGE_CHARACTERS = 40_000;
+const PAGE_CHARACTERS = 40_000;
 
 /** Both count from 1. */
 export interface Position {

@@ -3,18 +3,16 @@ import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { createContext, runInContext } from 'node:vm';
 import type { ToolContext } from '../engine/ports.ts';
-import { HeddleError, messageOf } from '../program/errors.ts';
+import { HeddleError } from '../program/errors.ts';
 import { resolveInside } from '../workspace/paths.ts';
 import { isBinary, MAX_FILE_BYTES } from './files.ts';
 import { type Listing, listing } from './listing.ts';
 import { counted, pageOfList } from './pages.ts';
+import { type Pattern, patternOf, type Query } from './pattern.ts';
 
-interface Args {
-  pattern: string;
+interface Args extends Query {
   path?: string;
   glob?: string;
-  literal?: boolean;
-  ignore_case?: boolean;
   context?: number;
   offset?: number;
 }
@@ -27,17 +25,6 @@ const PAGE_SIZE = 200;
 const LINE_CHARACTERS = 400;
 const BATCH = { files: 500, bytes: 4 * 2 ** 20, seconds: 2 };
 
-function expressionOf({ pattern, literal, ignore_case }: Args): RegExp {
-  const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern.replace(/^\(\?i\)/, '');
-  const anyCase = ignore_case || (!literal && source !== pattern);
-  try {
-    // Unicode mode refuses needless escapes, which callers write often, so it is only for the patterns that need it.
-    return new RegExp(source, `m${anyCase ? 'i' : ''}${/\\[pPu]\{/.test(source) ? 'u' : ''}`);
-  } catch (error) {
-    throw new HeddleError('RUN-001', `${messageOf(error)}. To find the text as it is, set literal.`);
-  }
-}
-
 /** A long line is cut to the part around its match. */
 function excerpt(line: string, at = 0): string {
   if (line.length <= LINE_CHARACTERS) return line;
@@ -46,13 +33,13 @@ function excerpt(line: string, at = 0): string {
   return `${start > 0 ? '…' : ''}${part}${start + LINE_CHARACTERS < line.length ? '…' : ''}`;
 }
 
-function matchesIn(path: string, text: string, expression: RegExp, around: number, most: number): Match[] {
+function matchesIn(path: string, text: string, { expression, clue }: Pattern, around: number, most: number): Match[] {
   const lines = text.split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
   const near = (from: number, to: number): string[] => lines.slice(Math.max(0, from), to).map((line) => excerpt(line));
   const matches: Match[] = [];
   for (const [index, line] of lines.entries()) {
-    const at = line.search(expression);
+    const at = clue.test(line) ? line.search(expression) : -1;
     if (at < 0) continue;
     const [before, after] = [near(index - around, index), near(index + 1, index + 1 + around)];
     if (matches.push({ path, line: index + 1, text: excerpt(line, at), before, after }) >= most) break;
@@ -122,20 +109,16 @@ function linesOf(
 export const search = {
   async run(args: Args, context: ToolContext): Promise<Match[]> {
     const { context: around = 0, offset = 1 } = args;
-    const expression = expressionOf(args);
-    // One try on the whole text rules most files out, but not for a pattern that could reach across lines.
-    const mayMatch = /\(\?<?!|\[\^|\\[sSWD]/.test(expression.source)
-      ? () => true
-      : (text: string) => expression.test(text);
+    const pattern = patternOf(args);
     const listed = await listing(args, context);
     const most = offset - 1 + MAX_MATCHES;
     const matches: Match[] = [];
     for (const batch of batchesOf(listed)) {
       inTime(() => {
         for (const { path, text } of batch) {
-          if (matches.length >= most || !mayMatch(text)) continue;
+          if (matches.length >= most || !pattern.clue.test(text)) continue;
           const masked = context.workspace.mask(text);
-          const found = matchesIn(listed.shown(path), masked, expression, around, most - matches.length);
+          const found = matchesIn(listed.shown(path), masked, pattern, around, most - matches.length);
           if (found.length > 0 && isReadable(listed, path)) for (const match of found) matches.push(match);
         }
       });

@@ -38,7 +38,8 @@ export function rig(files = {}, moreSettings = {}) {
     const output = await step(name, args, more);
     return named(name).present?.(output, args, contextOf(more)) ?? output;
   }
-  return { ...project, settings, workspace, contextOf, step, agent };
+  const write = (name, content) => project.write(name, content);
+  return { ...project, write, settings, workspace, contextOf, step, agent };
 }
 
 /** The code and the message of a call that has to fail. */

@@ -56,7 +56,8 @@ export function childLink(server: Server, workspace: Workspace, nonsenseSeconds:
     const message = parsed(line);
     if (message) {
       if (!('method' in message)) unanswered.delete(message.id);
-      stray = void clearTimeout(stray);
+      clearTimeout(stray);
+      stray = undefined;
       transport.onmessage?.(message);
     } else if (unanswered.size > 0) {
       // Many servers log to stdout. It is nonsense only where no message comes after it.

@@ -58,7 +58,7 @@ export async function discoverTools(server: string, surroundings: Surroundings):
 export function mcpTools(
   signatures: ToolSignature[],
   surroundings: Surroundings,
-): { tools: Tool[]; close(): Promise<void> } {
+): { tools: Tool[]; close: () => Promise<void> } {
   const { workspace } = surroundings;
   const current = new Map<string, Promise<Connection>>();
   const opened: Promise<Connection>[] = [];
