@@ -49,8 +49,3 @@ export function addressOf(target: WorkflowTarget, registry: string): { address: 
   const url = registry.replaceAll('{owner}', owner).replaceAll('{name}', name);
   return { address: checked({ key: target, url, ref: `refs/tags/${version}` }, version), name };
 }
-
-export function addressOfKey(key: string, registry: string): Address {
-  const [, repo, ref] = /^repo:(.*)#(.*)$/s.exec(key) ?? [];
-  return addressOf(repo && ref ? { repo, ref, name: '' } : key, registry).address;
-}

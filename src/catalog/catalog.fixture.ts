@@ -15,8 +15,7 @@ export function catalogProject(files: Record<string, string> = {}) {
     lock: (discover = async () => []) => lock(options, (catalog) => check(catalog, catalog.projectFiles()), discover),
     async faults(name: string, more = {}) {
       const catalog = open(more);
-      await catalog.prepare();
-      const { diagnostics } = await check(catalog, [catalog.workflow(name)]);
+      const { diagnostics } = await catalog.withRemotes(() => check(catalog, [catalog.workflow(name)]));
       return diagnostics.map(({ code, message }) => `${code} ${message}`);
     },
     /** Commits files to the repository `acme/NAME` beside the project, tags them v1, and gives the commit. */

@@ -8,7 +8,7 @@ import { refusalFor } from '../program/errors.ts';
 import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
 import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
-import { addressOf, addressOfKey, isRemote } from './address.ts';
+import { addressOf, isRemote } from './address.ts';
 import { type Lockfile, readLockfile } from './lockfile.ts';
 import { CONFIG_FILE, type Env, WORKFLOWS_FOLDER } from './places.ts';
 import { Prompts } from './prompts.ts';
@@ -42,8 +42,8 @@ export interface Catalog extends Sources {
   generated(workspace: string, path: string, authority?: Authority): SourceFile | Missing;
   /** The names that have a `NAME@IMPL`. */
   implemented(): string[];
-  /** Fetches the pinned remotes that this machine lacks. A failure shows only when that remote is looked up. */
-  prepare(): Promise<void>;
+  /** Looks again for as long as looking finds pinned remotes that this machine has yet to fetch. */
+  withRemotes<T>(look: () => T | Promise<T>): Promise<T>;
 }
 
 /** A config that cannot be used is refused, and never replaced by the defaults: it may hold the project's ceilings. */
@@ -101,11 +101,11 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     generated: (workspace, path, authority = USER_AUTHORITY) =>
       orMissing(() => workflows.generated(path, { workspace, authority, maxFileMb })),
     implemented: () => workflows.implemented(),
-    async prepare(): Promise<void> {
-      for (const key of Object.keys(lockfile.remotes)) {
-        orMissing(() => remotes.shelf(addressOfKey(key, settings.registry)));
+    async withRemotes<T>(look: () => T | Promise<T>): Promise<T> {
+      for (;;) {
+        const found = await look();
+        if (!(await remotes.fetchWanted())) return found;
       }
-      await remotes.fetchWanted();
     },
   };
 }

@@ -3,7 +3,7 @@ import type { FrameState } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
 import type { Program, Step, Workflow } from '../program/program.ts';
 import { conditionFor } from '../program/routes.ts';
-import { type Json, type JsonObject, own } from '../schema/json.ts';
+import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
 import { holdAt } from './holds.ts';
 import { returnFrame } from './receipts.ts';
 import { lookUp, Unavailable, valueOf } from './references.ts';
@@ -131,18 +131,28 @@ async function walk(place: Place): Promise<void> {
   }
 }
 
+/** A derived type allows for every route, but not for a run that was started past the step that gives an output. */
+function outputSchemaOf({ contract, statesOutputs }: Workflow, unset: string[]): Schema {
+  const { outputs } = contract;
+  if (statesOutputs || unset.length === 0) return outputs;
+  const nulls = Object.fromEntries(unset.map((name) => [name, { type: 'null' }]));
+  return { ...outputs, properties: { ...(outputs.properties as JsonObject), ...nulls } };
+}
+
 async function conclude(place: Place): Promise<FrameOutcome> {
   const { workflow, state } = place.frame;
   const entries: [string, Json][] = [];
+  const unset: string[] = [];
   for (const { name, source } of workflow.outputs) {
     const value = await valueOf(place, source, (reference) => lookUp(place, reference)).catch((error: unknown) => {
-      if (error instanceof Unavailable) return null;
-      throw error;
+      if (!(error instanceof Unavailable)) throw error;
+      unset.push(name);
+      return null;
     });
     entries.push([name, value]);
   }
   const outputs = Object.fromEntries(entries);
-  requireValid(workflow.contract.outputs, outputs, `Invalid outputs from ${workflow.name}`);
+  requireValid(outputSchemaOf(workflow, unset), outputs, `Invalid outputs from ${workflow.name}`);
   const result = state.result === 'fail' || state.result === 'skipped' ? 'pass' : state.result;
   return { status: 'succeeded', result, outputs, feedback: state.feedback };
 }

@@ -41,6 +41,8 @@ export interface Workflow {
   origin: Origin;
   inputs: Input[];
   outputs: Binding[];
+  /** The type of its outputs is written, not derived. */
+  statesOutputs?: boolean;
   steps: Step[];
   permits?: Permits;
   allow?: Allow;

@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import { check, interfaceOf, refusalFor, toolContract } from '../check/check.ts';
+import { check, interfaceOf, toolContract } from '../check/check.ts';
 import type { SourceFile } from '../check/sources.ts';
-import { HeddleError } from '../program/errors.ts';
+import { HeddleError, refusalFor } from '../program/errors.ts';
 import { type Workflow, workflowOf } from '../program/program.ts';
 import type { CatalogEntry, Explanation, Parameters } from './api.ts';
 import { programOf, sourceOf } from './checking.ts';
@@ -35,8 +35,7 @@ export function listWorkflows(context: Context): CatalogEntry[] {
 
 export async function parametersOf(context: Context, target: string): Promise<Parameters> {
   const catalog = catalogOf(context);
-  await catalog.prepare();
-  const file = sourceOf(catalog, target);
+  const file = await sourceOf(catalog, target);
   const { description, inputs, diagnostics } = interfaceOf(file, catalog.settings.limits);
   const refusal = refusalFor(diagnostics);
   if (refusal) throw refusal;
@@ -45,20 +44,18 @@ export async function parametersOf(context: Context, target: string): Promise<Pa
 
 export async function explain(context: Context, callable: string): Promise<Explanation> {
   const catalog = catalogOf(context);
-  await catalog.prepare();
   const tool = catalog.tools.find(({ name }) => name === callable);
   if (tool && 'missing' in catalog.workflow(callable)) {
     const { name, description } = tool;
     return { name, description, kind: 'tool', parameters: [], implementations: [], ...toolContract(tool) };
   }
-  return explanationOf(catalog, workflowOf(await programOf(catalog, sourceOf(catalog, callable))));
+  return explanationOf(catalog, workflowOf(await programOf(catalog, await sourceOf(catalog, callable))));
 }
 
 export async function callables(context: Context): Promise<Explanation[]> {
   const catalog = catalogOf(context);
-  await catalog.prepare();
   const files = filesOf(catalog).filter(({ name }) => !name.includes('@'));
-  const checked = await check(catalog, files);
+  const checked = await catalog.withRemotes(() => check(catalog, files));
   return files.flatMap((file) => {
     try {
       return [explanationOf(catalog, workflowOf(checked.program(file)))];

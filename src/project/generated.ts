@@ -15,7 +15,6 @@ export async function compileGenerated(
   settings: Settings,
 ): Promise<Program> {
   const catalog = catalogOf(context, settings);
-  await catalog.prepare();
   const source = catalog.generated(start.workspace, arrival.path, arrival.authority);
   if ('missing' in source) throw new HeddleError('COMP-001', `${source.missing} ${source.hint}`);
   const program = await programOf(catalog, source, arrival);

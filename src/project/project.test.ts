@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratch, until } from '../../test/scratch.ts';
 import { openProject } from './project.ts';
@@ -227,4 +228,16 @@ test('a resumed run does not take off beside another implementation', async () =
   await expect(project.resume(failed.run)).rejects.toMatchObject(refusal('IMPL-001', blue.run));
   await project.approve(blue.run);
   expect((await project.resume(failed.run)).status).toBe('held');
+});
+
+test('an output whose step was skipped by the entry is null', async () => {
+  const { project } = open({ w: 'outputs: [a, b]\nsteps: [{name: a, decide: "1"}, {name: b, decide: "2"}]' });
+  expect(await project.run('w', { step: 'b' })).toMatchObject({ status: 'succeeded', outputs: { a: null, b: 2 } });
+});
+
+test('a check of the whole project reports a workflow that cannot be read', async () => {
+  const { folder, project } = open({});
+  fs.mkdirSync(`${folder.dir}/.heddle/workflows`);
+  fs.symlinkSync('absent.yaml', `${folder.dir}/.heddle/workflows/lost.yaml`);
+  expect(await project.check()).toMatchObject([{ severity: 'error', file: expect.stringContaining('lost') }]);
 });
