@@ -1,7 +1,8 @@
 import type { HoldView } from '../../journal/views.ts';
 import { describeType } from '../../schema/shape.ts';
+import { columns } from '../outlets.ts';
 import { bold, cyan, dim } from '../style.ts';
-import { shellWord } from '../text.ts';
+import { shellWord, wrap } from '../text.ts';
 import { DIFF_LINES, diffLines, reportLines } from './report.ts';
 import { mark } from './status.ts';
 
@@ -17,7 +18,7 @@ export function holdLines(hold: HoldView, diffLimit = DIFF_LINES): string[] {
   const { address, reason, message, report, diff } = hold;
   return [
     `${mark('held')} ${bold(address || 'The run')} ${dim(reason)}`,
-    ...message.split('\n').map((line) => `  ${line}`),
+    ...message.split('\n').flatMap((line) => wrap(`  ${line}`, columns(2) - 1)),
     ...facts(hold),
     ...(report?.trim() ? ['', ...reportLines(report)] : []),
     ...(diff ? ['', ...diffLines(diff, diffLimit)] : []),

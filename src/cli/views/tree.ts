@@ -19,7 +19,7 @@ export interface Layout {
 }
 
 /** The step that an address lies directly inside: its fan-out, or its call. */
-export function parentOf(address: string): string | undefined {
+function parentOf(address: string): string | undefined {
   const end = address.lastIndexOf(address.endsWith(']') ? '[' : '/');
   return end > 0 ? address.slice(0, end) : undefined;
 }
