@@ -82,6 +82,7 @@ test.each([
   ],
   [integer, { oneOf: [integer, { ...number, minimum: 0 }] }],
   [string, { $ref: 'https://example.com/type' }],
+  [{ const: { a: 1 } }, open({ a: { $ref: 'https://example.com/type' } })],
 ])('whether %j fits %j is left to validation', (from, to) => {
   expect(fit(from, to)).toEqual({ verdict: 'unknown' });
 });
@@ -149,9 +150,7 @@ const { value } = fc.letrec((tie) => ({
 
 test('where it says yes, no value of the first type fails the second', () => {
   const values = [...SCALARS, ...fc.sample(value, { seed: 1, numRuns: 400 }).filter((one) => typeof one === 'object')];
-  const types = fc
-    .sample(schema, { seed: 2, numRuns: 60 })
-    .map((one) => JSON.parse(JSON.stringify(one)));
+  const types = fc.sample(schema, { seed: 2, numRuns: 60 }).map((one) => JSON.parse(JSON.stringify(one)));
   const accepted = types.map((type) => values.map((one) => validate(type, one).length === 0));
   let proved = 0;
   for (const [i, from] of types.entries()) {

@@ -8,14 +8,15 @@ import { keysOf, valueAt } from './pointer.ts';
 import { type Place, whole } from './refs.ts';
 import { schemaOf } from './shape.ts';
 import { split } from './split.ts';
-import { validate } from './validate.ts';
+import { accepts, validate } from './validate.ts';
 import { allOf, doubted, type Fit, mismatch, UNKNOWN, YES } from './verdict.ts';
 
 export type { Fit };
 
-/** Unions can multiply without bound. Past this many steps, or this depth, the answer is `unknown`. */
+/** Unions can multiply without bound. Past one of these limits, the answer is `unknown`. */
 const MAX_STEPS = 20_000;
-const MAX_DEPTH = 200;
+const MAX_DEPTH = 100;
+const MAX_SPLITS = 12;
 
 interface Proof {
   steps: number;
@@ -41,18 +42,19 @@ function isSame(a: Place, b: Place): boolean {
 function valueFit(value: Json, to: Schema, toType: Type, path: string): Fit {
   const [fault] = validate(to, value);
   if (!fault) return YES;
+  if (accepts(to, value) === undefined) return UNKNOWN;
   const inner = valueAt(value, keysOf(fault.path));
   const expected = /^must be (.*), not /.exec(fault.message)?.[1];
   if (expected === undefined || inner === undefined) return mismatch(path, preview(value), toType);
   return mismatch(path + fault.path, preview(inner), expected);
 }
 
-function unionFit(proof: Proof, from: Case, [fromType, to]: [Type, Type], path: string): Fit {
-  if (++proof.steps > MAX_STEPS) return UNKNOWN;
+function unionFit(proof: Proof, from: Case, [fromType, to]: [Type, Type], path: string, splits = 0): Fit {
+  if (++proof.steps > MAX_STEPS || splits > MAX_SPLITS) return UNKNOWN;
   if (isEmptyCase(from)) return YES;
   const targets = casesOf(to).filter(({ kind }) => kind === from.kind);
   if (targets.length === 0) return mismatch(path, fromType, to);
-  const values = targets.some(({ partial }) => partial) ? undefined : valuesOf(from);
+  const values = valuesOf(from);
   if (values) {
     const schema = schemaOf(to);
     return allOf(values.map((value) => valueFit(value, schema, to, path)));
@@ -66,7 +68,7 @@ function unionFit(proof: Proof, from: Case, [fromType, to]: [Type, Type], path: 
     fits.push(one);
   }
   const pieces = tried.length > 1 ? split(from, tried) : undefined;
-  if (pieces) return allOf(pieces.map((piece) => unionFit(proof, piece, [fromType, to], path)));
+  if (pieces) return allOf(pieces.map((piece) => unionFit(proof, piece, [fromType, to], path, splits + 1)));
   if (fits.some(({ verdict }) => verdict === 'unknown')) return UNKNOWN;
   return doubted(tried.length === 1 ? allOf(fits) : mismatch(path, fromType, to), isVague(from));
 }

@@ -8,7 +8,7 @@ export type Kind = (typeof KINDS)[number];
 /** The values that are valid at each of the places. With no place, that is every value. */
 export type Type = Place[];
 
-export interface Part extends Place {
+interface Part extends Place {
   node: JsonObject;
 }
 

@@ -14,7 +14,7 @@ import {
 } from './cases.ts';
 import type { Json, Schema } from './json.ts';
 import { schemaOf } from './shape.ts';
-import { validate } from './validate.ts';
+import { accepts } from './validate.ts';
 
 /** Of a number, or of the size of a string, a list or an object. An open end is not itself in the range. */
 export interface Range {
@@ -109,10 +109,12 @@ export function valuesOf(one: Case, depth = 0): Json[] | undefined {
 function enumerate(one: Case, depth: number): Json[] | undefined {
   const candidates = candidatesOf(one, depth)?.filter((value) => kindOf(value) === one.kind);
   const onlyTyped = one.parts.every(({ node }) => Object.keys(node).every((keyword) => keyword === 'type'));
-  if (!candidates?.length || one.partial || (onlyTyped && one.excluded.length === 0)) return candidates;
-  const [own, ...excluded] = [one.parts, ...one.excluded.map((place) => [place])].map(schemaOf);
-  const isIn = (schema: typeof own, value: Json): boolean => validate(schema ?? {}, value).length === 0;
-  return candidates.filter((value) => isIn(own, value) && !excluded.some((schema) => isIn(schema, value)));
+  if (!candidates?.length || (onlyTyped && one.excluded.length === 0)) return candidates;
+  const own = schemaOf(one.parts);
+  const excluded = one.excluded.map((place) => schemaOf([place]));
+  return candidates.filter(
+    (value) => accepts(own, value) !== false && !excluded.some((schema) => accepts(schema, value)),
+  );
 }
 
 export function isEmptyCase(one: Case, depth = 0): boolean {

@@ -8,8 +8,17 @@ export interface Place {
 }
 
 export const HOLDS_ONE = [
-  ...['items', 'contains', 'additionalProperties', 'propertyNames', 'unevaluatedItems', 'unevaluatedProperties'],
-  ...['not', 'if', 'then', 'else', 'contentSchema'],
+  'items',
+  'contains',
+  'additionalProperties',
+  'propertyNames',
+  'unevaluatedItems',
+  'unevaluatedProperties',
+  'not',
+  'if',
+  'then',
+  'else',
+  'contentSchema',
 ];
 export const HOLDS_LIST = ['prefixItems', 'allOf', 'anyOf', 'oneOf'];
 export const HOLDS_NAMED = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
@@ -69,8 +78,11 @@ export function assemble(build: (take: (part: Place) => Json) => Json): Schema {
     if (!isObject(node)) return node;
     const { $defs: _defs, definitions: _older, $schema: _dialect, $id: _id, $anchor: _anchor, $ref, ...rest } = node;
     const copy = mapSubschemas(rest, (inner) => take({ node: inner, root }));
+    if ($ref === undefined) return copy;
     const target = targetOf($ref, root);
-    return target === undefined ? copy : { $ref: `#/$defs/${define(target, $ref as string, root)}`, ...copy };
+    return target === undefined
+      ? { $ref, ...copy }
+      : { $ref: `#/$defs/${define(target, $ref as string, root)}`, ...copy };
   };
   const schema = asSchema(build(take));
   return definitions.size === 0 ? schema : { ...schema, $defs: Object.fromEntries(definitions) };

@@ -14,6 +14,7 @@ type Finding = Fault & { keyword: string };
 
 const MAX_FAULTS = 100;
 const MAX_DESCRIBED = 5;
+const UNDECIDED = 'cannot be validated';
 /** They only say that something beneath them failed, which is reported too. */
 const WRAPPERS = /^(\$ref|allOf|if|dependentSchemas|(additional|pattern|unevaluated|prefix)?([pP]roperties|[iI]tems))$/;
 const OF_THE_TYPE = /^(type|const|enum|anyOf|(exclusive)?[mM](in|ax)imum|multipleOf|m(in|ax)Length|pattern|format)$/;
@@ -100,8 +101,14 @@ export function validate(schema: Schema, value: Json): Fault[] {
     return distinct.size > 0 ? [...distinct.values()] : [{ path: '', message: `must be ${describeType(schema)}` }];
   } catch (error) {
     const cause = error instanceof RangeError ? 'it is nested too deeply' : (error as Error).message.split('\n')[0];
-    return [{ path: '', message: `cannot be validated: ${cause}` }];
+    return [{ path: '', message: `${UNDECIDED}: ${cause}` }];
   }
+}
+
+/** Whether a value is valid, or `undefined` where the schema cannot be applied to it. */
+export function accepts(schema: Schema, value: Json): boolean | undefined {
+  const [fault] = validate(schema, value);
+  return fault?.message.startsWith(UNDECIDED) ? undefined : !fault;
 }
 
 /** One sentence, such as `/score must be integer, not "high".` */

@@ -38,7 +38,9 @@ test('the model is chosen by the flag, the step, the tier, the role, the config 
 
 test("a person's words come before the next call, once", async () => {
   const agent = rig([read('a'), read('b'), done()], {
-    tool: (_, { path }) => void (path === 'a' && agent.words.push('steer-text')),
+    tool: (_, { path }) => {
+      if (path === 'a') agent.words.push('steer-text');
+    },
   });
   await agent.run();
   expect([0, 1, 2].map((ordinal) => agent.sent(ordinal).split('steer-text').length - 1)).toEqual([0, 1, 1]);

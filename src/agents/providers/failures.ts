@@ -12,6 +12,8 @@ const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|maximum (number of tokens|prompt length)|request[_ ]too[_ ]large/i;
 const PASSING_STATUSES = [408, 409, 425, 429];
 const LONGEST_MESSAGE = 600;
+/** A local server's key is often a letter or a word, and hiding that would garble the message. */
+const SHORTEST_KEY = 8;
 
 /** Providers put the words in several places, and a network error has them in its cause. */
 function wordsOf(error: unknown): string {
@@ -53,7 +55,8 @@ export function failureOf(error: unknown, began: boolean, key: { value?: string;
     401: key.variable ? ` Check ${key.variable}.` : ' Give the provider an api_key_env.',
     404: " Check the model's name and the provider's base_url.",
   };
-  const shown = clip(key.value ? words.replaceAll(key.value, '***') : words, LONGEST_MESSAGE);
+  const { value = '' } = key;
+  const shown = clip(value.length < SHORTEST_KEY ? words : words.replaceAll(value, '***'), LONGEST_MESSAGE);
   return {
     kind: 'failure',
     cause: causeOf(status, `${words} ${body}`, began || isUnreachable),
