@@ -41,7 +41,13 @@ function record({ run, frame }: Place, stop: Stop): void {
   recorder.emit('', { type: 'run.stopped', ...stop });
   if (!isFinished(status)) return;
   const receipt = receiptOf(state, frame.state, status);
-  recorder.attach({ seal: run.host.seal({ run: state.start.run, status, events: state.seq, receipt }) });
+  try {
+    recorder.attach({ seal: run.host.seal({ run: state.start.run, status, events: state.seq, receipt }) });
+  } catch (fault) {
+    // A run that ended with no seal could never be proved.
+    recorder.abandon(fault);
+    throw fault;
+  }
 }
 
 /**

@@ -17,6 +17,7 @@ export class Recorder {
   #batch: Batch = { entries: [] };
   #committed: Promise<void> = Promise.resolve();
   #scheduled = false;
+  #abandoned: { fault: unknown } | undefined;
   #status: string | undefined;
   #untilSnapshot = SNAPSHOT_CHARACTERS;
 
@@ -49,6 +50,11 @@ export class Recorder {
     this.#schedule();
   }
 
+  /** Nothing more is committed, not even what has been emitted. */
+  abandon(fault: unknown): void {
+    this.#abandoned = { fault };
+  }
+
   /** Resolves once all that has been emitted is on disk. After a fault of the store, it always rejects. */
   sync(): Promise<void> {
     return this.#committed;
@@ -63,6 +69,7 @@ export class Recorder {
   }
 
   async #commit(): Promise<void> {
+    if (this.#abandoned) throw this.#abandoned.fault;
     const state = this.#state;
     const batch = this.#batch;
     this.#batch = { entries: [] };

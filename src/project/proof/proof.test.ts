@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { emptyFrontier, link, rootOf } from '../../journal/chain.ts';
 import { signingKey } from '../../store/key.ts';
 import { scratchFolder, scriptOf } from '../../store/scratch.fixture.ts';
-import { openProject } from '../project.ts';
+import { openStore } from '../../store/sqlite.ts';
+import { assembleProject } from '../project.ts';
 import { eventLine, sealLine } from './trace.ts';
 
 const WORKFLOWS = {
@@ -22,13 +24,16 @@ steps: [{name: each, for_each: {items: input.words, as: word}, workflow: say, ar
   waiting: 'steps: [{name: call, workflow: gated}]',
 };
 
-function workshop({ failures = 0 } = {}) {
+function workshop({ failures = 0, wrap = (store) => store } = {}) {
   const [cwd, home] = [scratchFolder(), scratchFolder()];
   mkdirSync(join(cwd, '.heddle/workflows'), { recursive: true });
   for (const [name, text] of Object.entries(WORKFLOWS))
     writeFileSync(join(cwd, `.heddle/workflows/${name}.yaml`), text);
   const shaky = { run: () => (failures-- > 0 ? Promise.reject(new Error('Not yet.')) : 'fine') };
-  const project = openProject({ cwd, env: { HEDDLE_HOME: home, PATH: process.env.PATH }, tools: { shaky } });
+  const project = assembleProject(
+    { cwd, env: { HEDDLE_HOME: home, PATH: process.env.PATH }, tools: { shaky } },
+    { store: wrap(openStore(home)) },
+  );
   onTestFinished(() => project.close());
   const file = join(cwd, 'proof.txt');
   const verifyText = (text, options) => {
@@ -154,6 +159,25 @@ describe('a stored run', () => {
     await expect(project.receipt(run)).rejects.toThrow('has not finished');
     await project.answer(run, 'yes');
     expect(await project.verify(run)).toMatchObject({ ok: true, message: expect.stringContaining('succeeded') });
+  });
+
+  test('that cannot be signed does not end, so it can be signed later', async () => {
+    // The lease outlasts the fault, as it does while a tool server closes.
+    const lingering = (lease) => ({
+      ...lease,
+      release: () =>
+        nextTurn()
+          .then(() => nextTurn())
+          .then(lease.release),
+    });
+    const wrap = (store) => ({ ...store, claim: async (run) => lingering(await store.claim(run)) });
+    const { project, home } = workshop({ wrap });
+    const { run } = await project.run('gated');
+    writeFileSync(join(home, 'signing-key.pem'), 'Not a key.');
+    await expect(project.cancel(run)).rejects.toThrow('signing-key.pem');
+    rmSync(join(home, 'signing-key.pem'));
+    await project.cancel(run);
+    expect(await project.verify(run)).toMatchObject({ ok: true });
   });
 
   test('that was cancelled inside a call has a receipt for that call', async () => {
