@@ -10,6 +10,8 @@ export interface Body {
   base?: Unit;
   /** Its own, and those that it has from `base`. */
   inputs: Map<string, InputSyntax>;
+  /** Some input is a command. */
+  takesCommands: boolean;
   steps: Map<string, Node>;
   /** The types of steps' values, as far as they have been asked for. */
   types: Map<Node, Schema>;
@@ -21,5 +23,6 @@ export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax): Body {
   const { base } = unit;
   const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
   const steps = new Map(unit.steps.map((node) => [node.step.name, node] as const).reverse());
-  return { world, unit, syntax, base, inputs, steps, types: new Map(), nesting: 0 };
+  const takesCommands = [...inputs.values()].some(({ kind }) => kind === 'exec');
+  return { world, unit, syntax, base, inputs, takesCommands, steps, types: new Map(), nesting: 0 };
 }

@@ -68,6 +68,7 @@ export function literal(word: Template | undefined): string | undefined {
 
 /** The workflow's `exec` inputs that run at this step, and not further down. */
 export function consumedInputs(body: Body, node: Node): number {
+  if (!body.takesCommands) return 0;
   const { inputs, mentions } = node.step;
   const read = inputs.filter(({ name, source }) => source.kind !== 'ref' || !takesCommand(node, name));
   const references = [...mentions, ...read.flatMap((binding) => binding.mentions)].map(({ reference }) => reference);

@@ -11,8 +11,7 @@ import type { Effects, ToolSignature } from '../program/contract.ts';
 import { intersect } from '../program/grants.ts';
 import type { Body } from './body.ts';
 import { commandCount, commandsOf, consumedInputs, literal } from './commands.ts';
-import { writes } from './resolve.ts';
-import type { Node, Unit } from './unit.ts';
+import { calleesOf, type Node, type Unit } from './unit.ts';
 
 export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };
@@ -33,12 +32,18 @@ export function isGranted(grant: Grant): boolean {
   return grant === true || grant.length > 0;
 }
 
+function uniteGrants(parts: Partial<Permits>[], key: keyof Permits): Grant {
+  let entries: Set<string> | undefined;
+  for (const { [key]: grant = [] } of parts) {
+    if (grant === true) return true;
+    for (const entry of grant) (entries ??= new Set()).add(entry);
+  }
+  return entries ? [...entries].sort() : NO_PERMITS[key];
+}
+
 export function unitePermits(parts: Partial<Permits>[]): Permits {
   const all = { ...NO_PERMITS };
-  for (const key of PERMIT_KEYS) {
-    const grants = parts.map((part) => part[key] ?? []);
-    all[key] = grants.includes(true) || [...new Set(grants.flat() as string[])].sort();
-  }
+  for (const key of PERMIT_KEYS) all[key] = uniteGrants(parts, key);
   return all;
 }
 
@@ -65,11 +70,18 @@ export function toolEffects({ name, needs }: ToolSignature): Partial<Effects> {
 }
 
 /** An agent's network is off, but for the hosts that were opened for it. */
-function agentEffects({ world }: Body, node: Node, { opened }: Authority): Partial<Effects>[] {
-  const mayWrite = writes(world, node);
-  const ofTools = node.tools.flatMap((name) => world.tools.get(name) ?? []).map(toolEffects);
-  const limited = ofTools.map((one) => ({ ...one, net: one.net && opened.net, write: mayWrite ? one.write : [] }));
-  return [{ agents: true, agent_writes: mayWrite }, ...limited];
+function agentEffects({ world }: Body, node: Node, { opened }: Authority): Partial<Effects> {
+  const needs = new Set(node.tools.map((name) => world.tools.get(name)?.needs));
+  const exec = needs.has('exec');
+  return {
+    agents: true,
+    agent_writes: needs.has('write'),
+    read: exec || needs.has('read') || [],
+    write: needs.has('write') || [],
+    exec: exec || [],
+    net: exec || needs.has('net') ? opened.net : [],
+    tools: node.tools.filter((name) => world.tools.get(name)?.needs === 'tools'),
+  };
 }
 
 function calleeEffects({ unit }: Body, node: Node, callee: Unit, { opened }: Authority): Effects {
@@ -82,17 +94,17 @@ function calleeEffects({ unit }: Body, node: Node, callee: Unit, { opened }: Aut
 
 /** What one step might do, under its own `permits`. `found` gets that of each step inside it too. */
 function stepEffects(body: Body, node: Node, above: Authority, found: Map<Node, Effects>): Effects {
-  const { step, tool, callee } = node;
+  const { step, tool } = node;
   const authority = narrow(above, { permits: step.permits });
   const parts: Partial<Effects>[] = [
     { person: step.gate !== undefined || step.kind === 'ask' },
     ...commandsOf(node).map(({ argv }) => ({ ...OF_A_COMMAND, exec: [literal(argv[0]) ?? ''] })),
     ...node.children.map((child) => stepEffects(body, child, authority, found)),
-    ...[callee ?? [], node.workflows].flat().map((one) => calleeEffects(body, node, one, authority)),
+    ...calleesOf(node).map((one) => calleeEffects(body, node, one, authority)),
   ];
   if (consumedInputs(body, node) > 0) parts.push({ ...OF_A_COMMAND, exec: true });
   if (step.kind === 'script') parts.push({ secrets: step.secrets });
-  if (step.kind === 'agent') parts.push(...agentEffects(body, node, authority));
+  if (step.kind === 'agent') parts.push(agentEffects(body, node, authority));
   if (step.kind === 'call' && step.generated) parts.push(OF_THE_UNKNOWN);
   if (tool) parts.push(toolEffects(tool));
   const effects = narrowed(together(parts), step.permits);

@@ -39,6 +39,7 @@ function resultsToFollow({ step }: Node, results: string[]): string[] {
 
 /** Only a way in from its own loop can find a step exhausted, so the `exhausted` route goes on from there. */
 function withExhaustion(steps: Node[], { exits, places, groups }: Omit<Flow, 'results' | 'always'>): Exit[][] {
+  if (steps.every(({ step }) => conditionFor(step, 'exhausted') === undefined)) return exits;
   const groupOf = new Map(groups.flatMap((group) => group.map((place) => [place, group])));
   return exits.map((ways, from) =>
     ways.flatMap((way) => {

@@ -3,14 +3,10 @@ import type { Binding, Step } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { stepHash } from './hash.ts';
 import { bindingType } from './types.ts';
-import type { Node, World } from './unit.ts';
+import type { Node } from './unit.ts';
 
 export function plainBinding({ name, source, required }: BindingSyntax): Binding {
   return { name, source, required };
-}
-
-export function writes({ tools }: World, node: Node): boolean {
-  return node.tools.some((name) => tools.get(name)?.needs === 'write');
 }
 
 /** What takes the place of the names in a step. */
@@ -23,7 +19,7 @@ function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>
         role: node.role,
         skills,
         tools: node.tools,
-        writes: writes(body.world, node),
+        writes: node.tools.some((name) => body.world.tools.get(name)?.needs === 'write'),
         workflows: Object.fromEntries(node.workflows.map(({ source }) => [`wf_${source.name}`, source.id])),
         continues: step.continues?.value,
         continued: (!node.parent && continued.has(step.name)) || undefined,

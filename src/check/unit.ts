@@ -110,6 +110,10 @@ export function positionOf({ at }: StepSyntax, key: string): At {
   return at[key] ?? at.step;
 }
 
+export function calleesOf({ callee, workflows }: Node): Unit[] {
+  return callee ? [callee] : workflows;
+}
+
 /** Where a step names what it calls. */
 export function targetOf(step: StepSyntax): At {
   if (step.kind === 'call') return step.target.at;

@@ -4,7 +4,7 @@ import { covers, permitsLine } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
 import { isGranted, isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
 import { ownNeeds, SOME } from '../needs.ts';
-import { type Block, type Node, refuse, targetOf } from '../unit.ts';
+import { type Block, calleesOf, type Node, refuse, targetOf } from '../unit.ts';
 
 interface Claim {
   /** Starts the message. */
@@ -57,7 +57,7 @@ function stepNeeds(body: Body, node: Node, ofWorkflow: Block[]): Partial<Permits
   const own = ownNeeds(node).map((claim) =>
     admit(body, { who: step.name, ...claim }, [...blocks, ...body.world.ceilings]),
   );
-  const beneath = [node.callee ?? [], node.workflows].flat().map((callee) => {
+  const beneath = calleesOf(node).map((callee) => {
     const silent = isUndeclared(body.unit, node, callee)
       ? [{ permits: NO_PERMITS, owner: `the step ${step.name}` }]
       : [];

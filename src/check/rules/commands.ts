@@ -16,6 +16,7 @@ const NESTED_RUN = /^(?:\S*\/)?(?:npx )?(?:heddle run|wf) (\w[\w@./-]*)(?: |$)/;
 function checkProgramText({ unit }: Body, node: Node, commands: Command[]): void {
   const { step, tool } = node;
   const mentions = stepMentions(step);
+  if (mentions.length === 0) return;
   const found = new Map<Reference, string>();
   for (const { argv, stdin } of commands) {
     for (const { program, text } of programTextIn(argv, stdin)) {

@@ -100,6 +100,7 @@ function checkBranches({ unit }: Body, { places }: Flow): void {
     runStarts.push(above && fallsThrough(above) ? (runStarts[place - 1] as number) : place);
   }
   for (const [place, step] of steps.entries()) {
+    if (step.conditions.length === 0) continue;
     const targets = new Set(writtenRoutes(step).map(({ name }) => places.get(name) ?? -1));
     const starts = [...targets].filter((start) => start > place).sort((a, b) => a - b);
     for (const [index, start] of starts.entries()) {
