@@ -56,6 +56,6 @@ export async function contract(files, options) {
 export const steps = (...lines) => `steps:\n${lines.map((line) => `  - {${line}}\n`).join('')}`;
 
 export const on = (routes) =>
-  `conditions: [${Object.entries(routes).map(([result, next]) => `{on_result: ${result}, next: ${next}}`)}]`;
+  `conditions: ${JSON.stringify(Object.entries(routes).map(([on_result, next]) => ({ on_result, next })))}`;
 
 export const RUN = 'script: {command: date}';

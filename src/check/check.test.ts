@@ -60,7 +60,7 @@ test('a broken file stops its callers, and no other workflow', async () => {
 
 test('work follows the number of files, and not of call paths', async () => {
   const names = ['a', 'b', 'c', 'd'];
-  const level = (next) => `outputs: [${names}]\n${steps(...names.map((name) => `name: ${name}, ${next}`))}`;
+  const level = (next) => `outputs: [${names.join()}]\n${steps(...names.map((name) => `name: ${name}, ${next}`))}`;
   const files = Object.fromEntries(
     Array.from({ length: 16 }, (_, at) => [`w${at}`, level(at < 15 ? `workflow: w${at + 1}` : RUN)]),
   );

@@ -15,7 +15,7 @@ export interface Command {
   passedOn?: boolean;
 }
 
-export function takesCommand({ callee }: Node, name: string): boolean {
+function takesCommand({ callee }: Node, name: string): boolean {
   return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;
 }
 

@@ -12,7 +12,7 @@ import {
 export const ANY_RESULT = '*';
 
 /** What a visit leaves: nothing, a value not of its type (`null`, or a failed command's output), or its value. */
-export const UNSET = 0;
+const UNSET = 0;
 export const BLANK = 1;
 export const SET = 2;
 
@@ -33,7 +33,7 @@ interface Surroundings {
   below: string | null;
   /** The results that its work may give, less the engine's own. */
   results: string[];
-  isAgent(name: string): boolean;
+  isAgent: (name: string) => boolean;
 }
 
 export function hasGateAfter({ gate }: StepSyntax): boolean {

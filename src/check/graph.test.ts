@@ -22,7 +22,7 @@ test('a target is dominated exactly when no path avoids the given vertices', () 
 test('a vertex reaches all of its own component, and none of an earlier one', () => {
   const property = fc.property(graphs, (graph) => {
     const groups = components(graph);
-    expect(groups.flat().sort()).toEqual([...reached(graph, 0)].sort());
+    expect(new Set(groups.flat())).toEqual(reached(graph, 0));
     for (const [index, group] of groups.entries()) {
       const upToHere = groups.slice(0, index + 1).flat();
       for (const from of group) expect(upToHere.filter((to) => reached(graph, from).has(to))).toEqual(group);

@@ -7,7 +7,7 @@ import { type Node, refuse, type Unit, type World } from './unit.ts';
 export interface Linker {
   world: World;
   unit: Unit;
-  load(source: SourceFile): Unit;
+  load: (source: SourceFile) => Unit;
 }
 
 function skillsOf({ world, unit }: Linker, written: SkillsSyntax): SkillUse {

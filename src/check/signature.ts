@@ -5,7 +5,7 @@ import type { Schema } from '../schema/json.ts';
 import { fieldOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
 import { BLANK, SET } from './exits.ts';
-import type { Flow } from './flow.ts';
+import type { Flow, Query } from './flow.ts';
 import { type Meaning, meaningOf } from './references.ts';
 import { bounded, possibleType, sourceType } from './types.ts';
 
@@ -34,11 +34,7 @@ function isWhole({ root, fields, input }: Meaning): boolean {
 }
 
 /** Whether one of these has a value on every path to `at`. */
-export function isAlwaysSet(
-  flow: Flow,
-  meanings: Meaning[],
-  where: Pick<Parameters<Flow['always']>[0], 'at' | 'strictly'>,
-): boolean {
+export function isAlwaysSet(flow: Flow, meanings: Meaning[], where: Pick<Query, 'at' | 'strictly'>): boolean {
   if (meanings.some(({ step }) => !step)) return true;
   const steps = meanings.map(({ step }) => step?.step.name as string);
   return flow.always({ ...where, steps, leaves: meanings.some(({ fields }) => fields.length > 0) ? SET : BLANK });

@@ -11,10 +11,7 @@ export function checkCaching({ unit }: Body, effects: Map<Node, Effects>): void 
   for (const [{ step, callee }, narrowed] of effects) {
     if (step.kind !== 'call' || !step.cache || !callee?.summary) continue;
     const { workflow, runsCommands } = callee.summary;
-    const { person, write, net } = workflow.contract.effects;
-    // The call's own `exec` bindings may write too, and that is no effect of the callee's.
-    const own = step.inputs.some(({ source }) => source.kind === 'exec') ? { write, net } : {};
-    const reason = uncacheable({ ...narrowed, ...own, person }, runsCommands);
+    const reason = uncacheable({ ...narrowed, person: workflow.contract.effects.person }, runsCommands);
     if (reason)
       refuse(
         unit,
