@@ -1,5 +1,6 @@
 import type { InputSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Schema } from '../schema/json.ts';
+import { valueType } from './types.ts';
 import type { Node, Unit, World } from './unit.ts';
 
 /** A workflow that parses, while it is being checked. Its callees are done. */
@@ -13,6 +14,8 @@ export interface Body {
   /** Some input is a command. */
   takesCommands: boolean;
   steps: Map<string, Node>;
+  /** The type of a step's value, which references need and which may itself follow references. */
+  typeOf(node: Node): Schema;
   /** The types of steps' values, as far as they have been asked for. */
   types: Map<Node, Schema>;
   /** How many of those are being worked out, one inside another. */
@@ -24,5 +27,7 @@ export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax): Body {
   const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
   const steps = new Map(unit.steps.map((node) => [node.step.name, node] as const).reverse());
   const takesCommands = [...inputs.values()].some(({ kind }) => kind === 'exec');
-  return { world, unit, syntax, base, inputs, takesCommands, steps, types: new Map(), nesting: 0 };
+  const typeOf = (node: Node): Schema => valueType(body, node);
+  const body: Body = { typeOf, world, unit, syntax, base, inputs, takesCommands, steps, types: new Map(), nesting: 0 };
+  return body;
 }

@@ -5,7 +5,7 @@ import { commandsOf, literal } from './commands.ts';
 import { type Node, positionOf, targetOf } from './unit.ts';
 
 /** Stands for a path, a host or a program that only the run will tell. Any grant of its key may do. */
-export const SOME = '…';
+export const SOME = '';
 
 /** What a built-in tool is used on, where the step spells that out. */
 function subjectOf({ step }: Node, { name, needs }: ToolSignature): string {

@@ -1,11 +1,11 @@
 import type { InputSyntax } from '../language/syntax.ts';
 import type { Source } from '../program/program.ts';
 import { type Reference, referenceText } from '../program/template.ts';
-import { isObject, type Schema } from '../schema/json.ts';
-import { describeType, fieldOf, itemsOf } from '../schema/shape.ts';
+import type { Schema } from '../schema/json.ts';
+import { arrayOf, fieldOf, itemsOf, objectOf, schemaOfValue, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
-import { sourceType, TEXT, valueType } from './types.ts';
-import { hintFor, listed, type Node } from './unit.ts';
+import { BARE_RUN, type Dangling, unknownField, unknownInput, unknownName } from './dangling.ts';
+import type { Node } from './unit.ts';
 
 /** Where a reference stands: in a step, or with none, in `outputs`. A template may name its step's own inputs. */
 export interface Site {
@@ -23,14 +23,9 @@ export interface Meaning {
   input?: InputSyntax;
 }
 
-/** The hint is costly, and only the rule that reports the reference wants it. */
-export interface Dangling {
-  problem: string;
-  hint(): string;
-}
-
 type Root = Omit<Meaning, 'schema'>;
 
+export const TEXT: Schema = { type: 'string' };
 const RUN = { type: 'object', properties: { id: TEXT, dir: TEXT }, required: ['id', 'dir'] };
 const UNKNOWN: Root = { root: {}, fields: [] };
 
@@ -48,14 +43,12 @@ export function isOpen(schema: Schema): boolean {
   return !!patternProperties || (additionalProperties === undefined ? !properties : additionalProperties !== false);
 }
 
-function inputRoot({ inputs, syntax, unit }: Body, [name = '', ...fields]: string[]): Root | Dangling {
+function inputRoot(body: Body, [name = '', ...fields]: string[]): Root | Dangling {
+  const { inputs, syntax } = body;
   const input = inputs.get(name);
   if (input) return { root: input.kind === 'exec' ? TEXT : input.schema, fields, input };
   if (syntax.damaged.inputs || (syntax.inputSchema && isOpen(syntax.inputSchema))) return UNKNOWN;
-  return {
-    problem: name ? `the workflow has no input "${name}"` : 'it lacks the name of an input',
-    hint: () => hintFor(unit, name, inputs.keys(), `Declare it under "inputs". Declared: ${listed(inputs.keys())}.`),
-  };
+  return unknownInput(body, name);
 }
 
 function stepRoot(body: Body, step: Node, fields: string[]): Root {
@@ -65,49 +58,23 @@ function stepRoot(body: Body, step: Node, fields: string[]): Root {
     const properties = Object.fromEntries(sections.map(({ name }) => [name, TEXT]));
     return { root: { type: 'object', properties, required }, fields, step };
   }
-  const root = valueType(body, step);
+  const root = body.typeOf(step);
   // `returns` may state only a part of what a callee gives.
   const outputs = step.callee?.summary?.workflow.contract.outputs;
   return { root: outputs && fields[0] && !fieldOf(root, fields[0]) ? outputs : root, fields, step };
-}
-
-function unknownName({ unit, steps }: Body, name: string): Dangling {
-  const hint = (): string => {
-    const outer = unit.nodes.find(({ step, parent }) => step.name === name && parent?.step.kind === 'parallel')?.parent;
-    if (outer) return `The value of a branch is a field of its step: write ${outer.step.name}.${name}.`;
-    if (name === 'inputs') return 'Write "input", with no "s".';
-    if (unit.syntax?.inputs.some((input) => input.name === name))
-      return `For the workflow's input, write input.${name}.`;
-    return hintFor(unit, name, steps.keys(), 'A reference is task, input.NAME, a step, run.id or run.dir.');
-  };
-  return { problem: `there is no step "${name}"`, hint };
 }
 
 function rootOf(body: Body, { node, template }: Site, [name, ...fields]: Reference): Root | Dangling {
   const variable = variableType(body, node, name);
   if (variable) return { root: variable, fields };
   if (name === 'task') return { root: TEXT, fields };
-  if (name === 'run') return { root: RUN, fields: fields.length > 0 ? fields : [''] };
+  if (name === 'run') return fields.length > 0 ? { root: RUN, fields } : BARE_RUN;
   if (name === 'input') return inputRoot(body, fields);
   const step = body.steps.get(name);
   if (step) return stepRoot(body, step, fields);
   const binding = template ? node?.step.inputs.find((input) => input.name === name) : undefined;
   if (binding) return { root: sourceType(body, node, binding.source), fields };
   return body.syntax.damaged.steps || (template && node?.step.damaged) ? UNKNOWN : unknownName(body, name);
-}
-
-function unknownField({ unit }: Body, { step }: Root, schema: Schema, field: string, path: string[]): Dangling {
-  const sections = path.length === 1 && step?.step.kind === 'agent' ? (step.step.output ?? []) : [];
-  const names = [
-    ...sections.map(({ name }) => name),
-    ...Object.keys(isObject(schema.properties) ? schema.properties : {}),
-  ];
-  const fix = step?.callee ? `Only what the callee lists under "outputs" comes back: ${listed(names)}.` : undefined;
-  const otherwise = names.length > 0 ? `It has: ${listed(names)}.` : 'Give the value a type that has fields.';
-  return {
-    problem: `${path.join('.')} is ${describeType(schema)}, with no field "${field}"`,
-    hint: () => hintFor(unit, field, names, fix ?? otherwise),
-  };
 }
 
 export function meaningOf(body: Body, site: Site, reference: Reference): Meaning | Dangling {
@@ -117,7 +84,7 @@ export function meaningOf(body: Body, site: Site, reference: Reference): Meaning
   for (const [index, field] of found.fields.entries()) {
     const inner = fieldOf(schema, field);
     const path = reference.slice(0, Math.max(1, reference.length - found.fields.length + index));
-    if (!inner) return unknownField(body, found, schema, field, path);
+    if (!inner) return unknownField(body, found.step, schema, field, path);
     schema = inner;
   }
   return { ...found, schema };
@@ -126,6 +93,25 @@ export function meaningOf(body: Body, site: Site, reference: Reference): Meaning
 export function referenceType(body: Body, site: Site, reference: Reference): Schema {
   const meaning = meaningOf(body, site, reference);
   return 'problem' in meaning ? {} : meaning.schema;
+}
+
+/** The type of a binding's value when all has gone well. */
+export function sourceType(body: Body, node: Node | undefined, source: Source): Schema {
+  const of = (inner: Source): Schema => sourceType(body, node, inner);
+  switch (source.kind) {
+    case 'value':
+      return schemaOfValue(source.value);
+    case 'ref':
+      return unionOf(source.refs.map((reference) => referenceType(body, { node }, reference)));
+    case 'object':
+      return objectOf(Object.fromEntries(source.entries.map(([key, inner]) => [key, of(inner)])));
+    case 'list': {
+      const { length } = source.items;
+      return { ...arrayOf(unionOf(source.items.map(of))), minItems: length, maxItems: length };
+    }
+    default:
+      return TEXT;
+  }
 }
 
 export function isCommandInput({ inputs }: Body, [root, name = '']: Reference): boolean {

@@ -6,8 +6,8 @@ import { fieldOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.t
 import type { Body } from './body.ts';
 import { BLANK, SET } from './exits.ts';
 import type { Flow, Query } from './flow.ts';
-import { type Meaning, meaningOf } from './references.ts';
-import { bounded, possibleType, sourceType } from './types.ts';
+import { type Meaning, meaningOf, sourceType } from './references.ts';
+import { bounded, possibleType } from './types.ts';
 
 export function plainInput({ at: _at, ...input }: InputSyntax): Input {
   return input;

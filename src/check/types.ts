@@ -1,13 +1,10 @@
 import type { BindingSyntax } from '../language/syntax.ts';
 import type { ExpressionCheck } from '../program/cel.ts';
-import type { Source } from '../program/program.ts';
 import type { Schema } from '../schema/json.ts';
-import { arrayOf, nullable, objectOf, schemaOfValue, typesOf, unionOf } from '../schema/shape.ts';
+import { arrayOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
-import { type Meaning, meaningOf, referenceType } from './references.ts';
+import { type Meaning, meaningOf, sourceType, TEXT } from './references.ts';
 import type { Node } from './unit.ts';
-
-export const TEXT: Schema = { type: 'string' };
 
 const DEEPEST_NESTING = 100;
 const LONGEST_SCHEMA = 50_000;
@@ -15,25 +12,6 @@ const LONGEST_SCHEMA = 50_000;
 /** A type built from two copies of another doubles each time. Past a size, only its outermost kind is kept. */
 export function bounded(schema: Schema): Schema {
   return JSON.stringify(schema).length > LONGEST_SCHEMA ? { type: typesOf(schema) } : schema;
-}
-
-/** The type of a binding's value when all has gone well. */
-export function sourceType(body: Body, node: Node | undefined, source: Source): Schema {
-  const of = (inner: Source): Schema => sourceType(body, node, inner);
-  switch (source.kind) {
-    case 'value':
-      return schemaOfValue(source.value);
-    case 'ref':
-      return unionOf(source.refs.map((reference) => referenceType(body, { node }, reference)));
-    case 'object':
-      return objectOf(Object.fromEntries(source.entries.map(([key, inner]) => [key, of(inner)])));
-    case 'list': {
-      const { length } = source.items;
-      return { ...arrayOf(unionOf(source.items.map(of))), minItems: length, maxItems: length };
-    }
-    default:
-      return TEXT;
-  }
 }
 
 /** With what a step leaves when it is skipped or refused, or when its command fails and the run goes on. */

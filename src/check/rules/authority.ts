@@ -22,6 +22,7 @@ function lacking(permits: Permits, needs: Partial<Permits>): Permits | undefined
       missing[key] = needed.filter(
         (entry) => !(entry === SOME ? isGranted(permits[key]) : covers(key, permits[key], entry)),
       );
+    if (missing[key] !== true && missing[key].includes(SOME)) missing[key] = true;
   }
   return PERMIT_KEYS.some((key) => isGranted(missing[key])) ? missing : undefined;
 }
@@ -31,7 +32,7 @@ function admit({ unit }: Body, { who, at, needs }: Claim, blocks: Block[]): Part
   for (const { permits, owner, fix } of blocks) {
     const missing = lacking(permits, needs);
     if (!missing) continue;
-    const hint = fix ?? `To allow it, give ${owner} this line: ${permitsLine(unitePermits([permits, missing]))}`;
+    const hint = fix ?? `To allow it, ${owner} has to say ${permitsLine(unitePermits([permits, missing]))}`;
     refuse(
       unit,
       'COMP-002',

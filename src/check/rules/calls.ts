@@ -4,8 +4,7 @@ import { isObject, type Schema } from '../../schema/json.ts';
 import { fieldOf, nullable } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
 import { argvOf } from '../commands.ts';
-import { commandIn, isCommandInput, isOpen } from '../references.ts';
-import { sourceType } from '../types.ts';
+import { commandIn, isCommandInput, isOpen, sourceType } from '../references.ts';
 import { hintFor, listed, type Node, refuse, targetOf } from '../unit.ts';
 import { bindingMisfit, clash, misfit } from './fit.ts';
 

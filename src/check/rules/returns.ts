@@ -2,8 +2,9 @@ import type { Code } from '../../program/errors.ts';
 import type { Schema } from '../../schema/json.ts';
 import { describeType, fieldOf, objectOf, typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
+import { sourceType } from '../references.ts';
 import { statedOutputs } from '../signature.ts';
-import { expressionCheck, givenType, sourceType } from '../types.ts';
+import { expressionCheck, givenType } from '../types.ts';
 import { type Node, positionOf, refuse } from '../unit.ts';
 import { clash, misfit } from './fit.ts';
 
