@@ -90,7 +90,7 @@ export function meaningOf(body: Body, site: Site, reference: Reference): Meaning
   return { ...found, schema };
 }
 
-export function referenceType(body: Body, site: Site, reference: Reference): Schema {
+function referenceType(body: Body, site: Site, reference: Reference): Schema {
   const meaning = meaningOf(body, site, reference);
   return 'problem' in meaning ? {} : meaning.schema;
 }
