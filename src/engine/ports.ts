@@ -53,9 +53,8 @@ export interface Service extends Omit<Command, 'stdin' | 'timeoutMinutes' | 'key
   agent?: {
     hosts: string[];
     login: string[];
-    /** Loopback ports and Unix sockets of this process that it may reach, for the tools that are served to it. */
+    /** Ports of this process on 127.0.0.1 that it may reach, for the tools that are served to it. */
     ports?: number[];
-    sockets?: string[];
   };
 }
 

@@ -58,7 +58,7 @@ function linkArguments(site: Site, { mounts, command }: Job): string[] {
 
 /** The options go through a descriptor, so no variable shows in a process list or acts on bubblewrap itself. */
 export function inBubblewrap(bwrap: string, site: Site, job: Job): Plan {
-  const { rules, mounts, proxy, command } = job;
+  const { rules, mounts, proxy } = job;
   const { confined, net } = rules;
   const options = [...isolation(confined), ...mounts.flatMap((mount) => mountArguments(site, job, mount))];
   if (confined) options.push('--bind', ownFolder(site, 'cache'), CACHE, ...linkArguments(site, job));
@@ -71,7 +71,7 @@ export function inBubblewrap(bwrap: string, site: Site, job: Job): Plan {
 
   // A socket with no file belongs to the network, so no mount hides it from a command that keeps the machine's.
   const exposed = confined && net === true && socketAddresses().some((address) => address.startsWith('@'));
-  const filter = exposed && !command.agent?.sockets?.length ? noUnixSockets() : undefined;
+  const filter = exposed ? noUnixSockets() : undefined;
   if (filter) options.push('--seccomp', '5');
 
   const bridge = proxy && bridged(site, job, confined ? PROXY : proxy.socket);

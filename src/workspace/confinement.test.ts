@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { narrow, USER_AUTHORITY } from '../program/authority.ts';
+import { resolveInside } from './paths.ts';
 import { allowing, byModel, noBubblewrap, permitting, requesting, scratch, serve } from './workspace.fixture.ts';
 
 const model = { authority: byModel() };
@@ -124,10 +125,27 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
   test('one that was made while the engine was dead is moved by the next command', async () => {
     const s = scratch();
     await s.sh('cp /dev/null a', model);
-    s.write('../state/runs/r1/pending.json', '{"watches": [{"name": ".claude", "absent": true}], "placeholders": []}');
+    s.write(
+      '../state/runs/r1/pending.json',
+      '{"watches": [{"name": ".claude", "absent": true, "since": 0}], "placeholders": []}',
+    );
     s.write('.claude/a');
     expect((await s.run(['true'], { ...model, workspace: s.open() })).violation?.code).toBe('SEC-004');
     expect(s.exists('.claude')).toBe(false);
+  });
+
+  test('a confined server is not blamed for what others rightly make, and keeps no placeholder of theirs', async () => {
+    const s = scratch({ agentWrites: true });
+    const workspace = s.open();
+    const server = await workspace.start({ argv: ['cat'], authority: USER_AUTHORITY });
+    await s.sh('mkdir .claude', { workspace, trusted: true });
+    resolveInside(s.root, '.github/workflows/ci.yml', allowing({ write: ['.github/workflows/**'] }), 'write');
+    s.write('.github/workflows/ci.yml');
+    await s.run(['true'], { workspace, authority: permitting({ exec: true, write: ['unused.txt'] }) });
+    expect((await s.sh('mkdir .heddle', { workspace })).violation?.message).toMatch(/^[^\n]*\.heddle[^\n]*$/);
+    expect(fs.readdirSync(s.root)).toEqual(['.claude', '.github']);
+    expect((await server.stop()).violation).toBeUndefined();
+    expect(s.exists('.github/workflows/ci.yml')).toBe(true);
   });
 
   test('naming a protected path opens that path alone', async () => {

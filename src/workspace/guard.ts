@@ -1,58 +1,38 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmdirSync } from 'node:fs';
-import { rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Authority } from '../program/authority.ts';
 import type { Failure } from '../program/errors.ts';
 import { covers, mayWrite, permitsLine } from '../program/grants.ts';
 import { PROTECTED_FOLDERS } from '../program/path-patterns.ts';
-import { linkTarget } from './paths.ts';
+import { isThere, linkTarget } from './paths.ts';
+import { makePlaceholders, removeIfUnused } from './placeholders.ts';
 import type { Rules } from './rules.ts';
+import { isSanctioned, sanction } from './sanctions.ts';
 import { inRun, type Site } from './site.ts';
-import { pathOf, writablePatterns } from './workspace-view.ts';
+import { writablePatterns } from './workspace-view.ts';
 
 /** What no mount can guard: a protected path that is absent, or that is reached through a link. */
 interface Watch {
   name: string;
   link?: string;
   absent: boolean;
+  since: number;
 }
 
+/** What has to be put right when one command ends. */
 interface Pending {
   watches: Watch[];
-  /** Paths that a command may write, made so that they can be mounted. Each stands after the folder that holds it. */
   placeholders: string[];
-}
-
-function isThere(path: string): boolean {
-  return existsSync(path) || linkTarget(path) !== undefined;
 }
 
 function watchesOf(root: string, rules: Rules, authority: Authority): Watch[] {
   const atRisk = (name: string): boolean => rules.confined && covers('write', rules.write, dirname(name));
+  const since = Date.now();
   return PROTECTED_FOLDERS.filter((name) => atRisk(name) && mayWrite(authority, name)).flatMap((name) => {
-    const own = { name, link: linkTarget(join(root, name)), absent: !existsSync(join(root, name)) };
-    const parent = dirname(name);
-    return parent === '.' ? [own] : [{ name: parent, link: linkTarget(join(root, parent)), absent: false }, own];
+    const own = { name, since, link: linkTarget(join(root, name)), absent: !existsSync(join(root, name)) };
+    const above = dirname(name);
+    return above === '.' ? [own] : [{ name: above, since, link: linkTarget(join(root, above)), absent: false }, own];
   });
-}
-
-function makePlaceholder(path: string, isFolder: boolean): string[] {
-  if (isThere(path)) return [];
-  const made = makePlaceholder(dirname(path), true);
-  if (isFolder) mkdirSync(path);
-  else writeFileSync(path, '', { flag: 'wx' });
-  utimesSync(path, 0, 0);
-  return [...made, path];
-}
-
-function removeIfUnused(path: string): void {
-  try {
-    const stats = lstatSync(path);
-    if (stats.isDirectory()) rmdirSync(path);
-    else if (stats.size === 0 && stats.mtimeMs === 0) rmSync(path);
-  } catch {
-    // The command has put it to use.
-  }
 }
 
 function moveAside(site: Site, path: string): string {
@@ -67,10 +47,10 @@ function moveAside(site: Site, path: string): string {
 }
 
 function sweep(site: Site, watches: Watch[]): Failure | undefined {
-  const messages = watches.flatMap(({ name, link, absent }) => {
+  const messages = watches.flatMap(({ name, link, absent, since }) => {
     const path = join(site.root, name);
     const relinked = linkTarget(path) !== link;
-    if (!relinked && !(absent && existsSync(path))) return [];
+    if (!(relinked || (absent && existsSync(path))) || isSanctioned(site.root, name, since)) return [];
     const moved = isThere(path)
       ? `created the protected path ${name}, now moved to ${moveAside(site, path)}`
       : undefined;
@@ -81,39 +61,46 @@ function sweep(site: Site, watches: Watch[]): Failure | undefined {
   return messages.length > 0 ? { code: 'SEC-004', message: messages.join('\n') } : undefined;
 }
 
-/**
- * Readies the workspace for a sandboxed command, and gives the way to put it right once the command's tree is gone.
- * What is pending is shared by the commands in flight, and is on disk in case the engine dies first.
- */
+/** Readies the workspace for a sandboxed command, and gives the way to put it right once the command's tree is gone. */
 export function openGuard(site: Site): (rules: Rules, authority: Authority) => () => Failure | undefined {
+  const { root } = site;
   const file = inRun(site, 'pending.json');
-  let pending: Pending | undefined;
-  let inFlight = 0;
-  return (rules, authority) => {
-    if (!rules.confined && rules.write === true) return () => undefined;
-    const fresh: Pending = { watches: [], placeholders: [] };
-    pending ??= existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Pending) : fresh;
-    const { watches, placeholders } = pending;
-    for (const pattern of writablePatterns(rules, authority)) {
-      const path = pathOf(site.root, pattern);
-      const isFolder = /(\*\*|\/)$/.test(pattern) || PROTECTED_FOLDERS.includes(pattern);
-      if (path) placeholders.push(...makePlaceholder(path, isFolder));
-    }
-    const own = watchesOf(site.root, rules, authority).map(
-      (watch) => watches.find(({ name }) => name === watch.name) ?? watch,
-    );
-    watches.push(...own.filter((watch) => !watches.includes(watch)));
-    writeFileSync(`${file}.new`, JSON.stringify(pending));
+  const inFlight = new Set<Pending>();
+  const all = (): Pending => ({
+    watches: [...new Set([...inFlight].flatMap(({ watches }) => watches))],
+    placeholders: [...inFlight].flatMap(({ placeholders }) => placeholders),
+  });
+  // On disk, in case the engine dies first. The next command then takes it over.
+  const save = (): void => {
+    if (inFlight.size === 0) return rmSync(file, { force: true });
+    writeFileSync(`${file}.new`, JSON.stringify(all()));
     renameSync(`${file}.new`, file);
-    inFlight += 1;
+  };
+  return (rules, authority) => {
+    const absent = PROTECTED_FOLDERS.filter((name) => !existsSync(join(root, name)));
+    const isLeftOver = inFlight.size === 0 && existsSync(file);
+    const own: Pending = isLeftOver ? JSON.parse(readFileSync(file, 'utf8')) : { watches: [], placeholders: [] };
+    own.placeholders.push(...makePlaceholders(root, writablePatterns(rules, authority), all().placeholders));
+    const isWatched = (name: string): boolean => own.watches.some((watch) => watch.name === name);
+    // What another command has just made must not pass for having been there before.
+    for (const watch of watchesOf(root, rules, authority).filter(({ name }) => !isWatched(name))) {
+      own.watches.push(all().watches.find(({ name }) => name === watch.name) ?? watch);
+    }
+    const sanctionMade = (names: string[]): void => {
+      for (const name of names) if (existsSync(join(root, name))) sanction(root, name);
+    };
+    sanctionMade(absent);
+    if (own.watches.length + own.placeholders.length > 0) {
+      inFlight.add(own);
+      save();
+    }
     return () => {
-      inFlight -= 1;
-      if (inFlight === 0) {
-        for (const path of placeholders.toReversed()) removeIfUnused(path);
-        pending = undefined;
-      }
-      const violation = sweep(site, own);
-      if (inFlight === 0) rmSync(file, { force: true });
+      const wasPending = inFlight.delete(own);
+      const violation = sweep(site, own.watches);
+      const stillUsed = all().placeholders;
+      for (const path of own.placeholders.toReversed()) if (!stillUsed.includes(path)) removeIfUnused(path);
+      sanctionMade(absent.filter((name) => rules.write === true && (!rules.confined || !mayWrite(authority, name))));
+      if (wasPending) save();
       return violation;
     };
   };

@@ -1,9 +1,10 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Authority } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
 import { mayRead, mayWrite } from '../program/grants.ts';
 import { isEnvFile, isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
+import { sanction } from './sanctions.ts';
 
 const MOST_LINKS = 40;
 
@@ -13,6 +14,10 @@ export function linkTarget(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function isThere(path: string): boolean {
+  return existsSync(path) || linkTarget(path) !== undefined;
 }
 
 /** Where a path leads, whether or not anything is there yet. A dangling link is followed, as a write would. */
@@ -59,5 +64,6 @@ export function resolveInside(root: string, path: string, authority: Authority, 
   else if (isEnvFile(basename(path))) names.push(pathFrom(root, resolve(root, path)) ?? basename(path));
   const refusal = names.map((name) => (mode === 'read' ? mayRead : mayWrite)(authority, name)).find(Boolean);
   if (refusal) throw new HeddleError('SEC-004', refusal);
+  if (mode === 'write') for (const name of names) sanction(root, name);
   return real;
 }

@@ -54,7 +54,19 @@ function trial(program: string): Promise<string | undefined> {
   const options =
     program === SEATBELT
       ? ['-p', '(version 1) (allow default)']
-      : [...isolation(true), '--unshare-net', '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+      : [
+          ...isolation(true),
+          '--json-status-fd',
+          '1',
+          '--unshare-net',
+          '--ro-bind',
+          '/',
+          '/',
+          '--dev',
+          '/dev',
+          '--proc',
+          '/proc',
+        ];
   return new Promise((resolve) => {
     execFile(program, [...options, '/bin/sh', '-c', ':'], { env: {}, timeout: 20_000 }, (error, _, stderr) =>
       resolve(error ? stderr.trim() || `it ended with ${error.code ?? error.signal}` : undefined),

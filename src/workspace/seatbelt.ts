@@ -35,7 +35,7 @@ export async function inSeatbelt(site: Site, job: Job): Promise<Plan> {
   const { wrapCommandWithSandboxMacOS } = await import(
     '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
   );
-  const { rules, proxy, command } = job;
+  const { rules, proxy } = job;
   const [temporary, cache] = [inRun(site, 'tmp'), inRun(site, 'cache')];
   const own = [temporary, cache, inRun(site, 'nested')];
   for (const folder of own) mkdirSync(folder, { recursive: true });
@@ -48,7 +48,7 @@ export async function inSeatbelt(site: Site, job: Job): Promise<Plan> {
     needsNetworkRestriction: rules.net !== true,
     httpProxyPort: proxy?.port,
     allowAllUnixSockets: !rules.confined,
-    allowUnixSockets: [temporary, ...(command.agent?.sockets ?? [])],
+    allowUnixSockets: [temporary],
     allowGitConfig: !rules.confined,
     allowPty: true,
     readConfig: {

@@ -77,7 +77,7 @@ function confinement(site: Site, { agent }: Service, repository: Repository | un
 
 /** From a run's worktree, the user's own checkout would be a way around the rules for the workspace. */
 function originalCheckout(site: Site, rules: Rules, repository: Repository | undefined): Mount[] {
-  if (!repository || !contains(site.home, site.root) || basename(repository.commonDir) !== '.git') return [];
+  if (!repository || !contains(inRun(site), site.root) || basename(repository.commonDir) !== '.git') return [];
   const checkout = dirname(repository.commonDir);
   if (rules.read !== true) return existing([checkout, repository.commonDir], 'hidden');
   return rules.confined ? existing(findProtected(checkout).env, 'hidden') : [];
@@ -87,15 +87,13 @@ function originalCheckout(site: Site, rules: Rules, repository: Repository | und
 export function viewOf(site: Site, command: Service, rules: Rules, repository: Repository | undefined): Mount[] {
   const around: Mount[] = rules.confined ? confinement(site, command, repository) : [{ path: '/', access: 'write' }];
   around.push({ path: site.home, access: 'scratch' }, { path: inRun(site, 'files'), access: 'write' });
-  if (!rules.confined && repository && contains(site.home, repository.top)) {
+  if (!rules.confined && repository && contains(inRun(site), repository.top)) {
     around.push({ path: repository.top, access: 'write' });
   }
   const mounts = workspaceView(around, site.root, rules, command.authority);
   const sockets = rules.confined ? socketAddresses().filter((path) => path.startsWith('/') && isSocket(path)) : [];
   const closed = [...originalCheckout(site, rules, repository), ...existing(sockets, 'hidden')];
-  mounts.push(...closed.filter(({ path }) => isVisible(mounts, path)));
-  const granted = existing(command.agent?.sockets ?? [], 'read');
-  return inOrder([...mounts, ...granted]);
+  return inOrder([...mounts, ...closed.filter(({ path }) => isVisible(mounts, path))]);
 }
 
 /** A permitted program can start even where `read` does not list its file. */
