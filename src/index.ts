@@ -25,7 +25,7 @@ export interface Workflows {}
 type Path = `${string}/${string}` | `${string}.${'yaml' | 'yml' | 'js'}`;
 
 /** Any name, until `heddle types` has said which there are. */
-export type WorkflowName = [keyof Workflows] extends [never] ? string : keyof Workflows | Path;
+export type WorkflowName<Known = keyof Workflows> = [Known] extends [never] ? string : Known | Path;
 
 type Signature<Name> = Name extends keyof Workflows ? Workflows[Name] : { inputs: JsonObject; outputs: JsonObject };
 export type Inputs<Name> = Signature<Name> extends { inputs: infer Given } ? Given : never;

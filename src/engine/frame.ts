@@ -3,13 +3,13 @@ import type { FrameState } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
 import type { Program, Step, Workflow } from '../program/program.ts';
 import { conditionFor } from '../program/routes.ts';
+import { requireValid } from '../program/valid.ts';
 import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
 import { holdAt } from './holds.ts';
 import { returnFrame } from './receipts.ts';
 import { lookUp, Unavailable, valueOf } from './references.ts';
 import { routeOf } from './routing.ts';
 import { type Deferred, emit, type Frame, type Heritage, type Place } from './run.ts';
-import { requireValid } from './signature.ts';
 import { arrive, outcomeOf } from './visit.ts';
 
 export interface Opening {

@@ -1,13 +1,8 @@
 import { HeddleError } from '../program/errors.ts';
 import type { Workflow } from '../program/program.ts';
+import { requireValid } from '../program/valid.ts';
 import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
-import { describeFaults, validate } from '../schema/validate.ts';
-
-/** Throws `RUN-002`. `subject` starts the message. */
-export function requireValid(schema: Schema | undefined, value: Json, subject: string): void {
-  const details = schema ? validate(schema, value) : [];
-  if (details.length > 0) throw new HeddleError('RUN-002', `${subject}: ${describeFaults(details)}`, { details });
-}
+import { validate } from '../schema/validate.ts';
 
 /** A workflow's inputs, with its defaults, once they have proved valid. */
 export function admitInputs(workflow: Workflow, given: JsonObject): JsonObject {

@@ -1,12 +1,12 @@
 import type { ToolCall } from '../journal/events.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
 import { mayUseTool } from '../program/grants.ts';
+import { requireValid } from '../program/valid.ts';
 import type { Json, JsonObject } from '../schema/json.ts';
 import { reasonOf } from './abort.ts';
 import { effect, idempotencyKey, recall } from './effects.ts';
 import type { Tool, ToolContext } from './ports.ts';
 import type { Visit } from './run.ts';
-import { requireValid } from './signature.ts';
 
 /** A failure of the call is in its result. A halt, or the end of the step's time, goes on up. */
 export async function asToolCall(visit: Visit, tool: string, args: Json, body: () => Promise<Json>): Promise<ToolCall> {

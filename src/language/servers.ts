@@ -3,7 +3,7 @@ import { host } from './authority.ts';
 import { type Fields, listOf, mapOf, onlyKey, record } from './collections.ts';
 import { envName, program } from './commands.ts';
 import { mismatch, type Read, refine, refuse } from './reader.ts';
-import { filled, matching, variableName, word } from './scalars.ts';
+import { filled, flag, matching, variableName, word } from './scalars.ts';
 import { childOf } from './tree.ts';
 
 /** It stands before a `/`, in a model's or a tool's name. */
@@ -32,15 +32,20 @@ export const acpAgent: Read<AcpAgent> = refine(
 const headerName = matching(/^(?!__proto__$)[\w!#$%&'*+.^`|~-]+$/, 'the name of an HTTP header');
 
 export const mcpServer: Read<McpServer> = refine(
-  record({ ...SERVER_KEYS, url: webAddress, headers: mapOf(word, headerName) }, { needs: [['command', 'url']] }),
+  record(
+    { ...SERVER_KEYS, trusted: flag, url: webAddress, headers: mapOf(word, headerName) },
+    { needs: [['command', 'url']] },
+  ),
   (fields, node, label, reading) => {
     const transport = onlyKey(reading, node, label, ['command', 'url']);
     if (!transport) return undefined;
-    for (const key of transport === 'url' ? ['args', 'env'] : ['headers']) {
+    for (const key of transport === 'url' ? ['args', 'env', 'trusted'] : ['headers']) {
       const stray = childOf(node, key);
       if (stray) refuse(reading, stray.at, `A server with a "${transport}" has no "${key}".`, 'Remove it.');
     }
-    const { url, headers = {}, secrets = [] } = fields;
-    return url === undefined ? serverOf(fields) : { url, headers, secrets };
+    const { url, headers = {}, secrets = [], trusted } = fields;
+    if (url !== undefined) return { url, headers, secrets };
+    const server = serverOf(fields);
+    return server && trusted ? { ...server, trusted } : server;
   },
 );

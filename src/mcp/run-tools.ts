@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tool } from '@modelcontextprotocol/server';
-import { requireValid } from '../engine/signature.ts';
 import type { RunSummary } from '../journal/views.ts';
 import { HeddleError } from '../program/errors.ts';
+import { requireValid } from '../program/valid.ts';
 import type { Project } from '../project/api.ts';
 import type { JsonObject, Schema } from '../schema/json.ts';
 

@@ -43,7 +43,8 @@ export interface Server {
 }
 
 /** Over HTTP, a header's value may hold `{{ secrets.NAME }}` for a name in `secrets`. */
-export type McpServer = Server | { url: string; headers: Record<string, string>; secrets: string[] };
+export type McpServer =
+  (Server & { trusted?: boolean }) | { url: string; headers: Record<string, string>; secrets: string[] };
 
 export interface AcpAgent extends Server {
   /** The hosts of its provider. */

@@ -30,9 +30,9 @@ export interface DriveOptions {
   /** Stops the work in flight, and leaves the run `interrupted`. */
   signal?: AbortSignal;
   /** Each event, once it is on disk. The first is `run.started` or `run.resumed`. */
-  onEvent?(event: RunEvent, run: string): void;
+  onEvent?: (event: RunEvent, run: string) => void;
   /** A model's text, as it is written. */
-  onText?(text: string, address: string): void;
+  onText?: (text: string, address: string) => void;
 }
 
 export interface RunOptions extends DriveOptions {

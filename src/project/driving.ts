@@ -77,6 +77,8 @@ export async function driveRun(
   const { start } = state;
   const { run } = start;
   const store = await context.store();
+  // A damaged key has to show before the work, not after it.
+  const key = signingKey(context.home);
   const takeOff = flightsOf(store, start);
   const land = request?.type === 'cancel' ? undefined : await takeOff(start.workflow);
   const workspace = workspaceOf(context, program, start);
@@ -84,7 +86,7 @@ export async function driveRun(
   const host: Host = {
     append: (batch) => lease.append(batch),
     inbox: () => lease.inbox(),
-    seal: (root) => signingKey(context.home).seal(root),
+    seal: (root) => key.seal(root),
     workspace,
     tools: toolset.tools,
     agent: lazyAgent(context),

@@ -46,7 +46,7 @@ function nearest(leftovers: Leftovers, frame: string): Leftovers {
 interface Way {
   leftovers: Leftovers;
   /** Checks the file of a `generated` call, which has to be there already. */
-  compile(path: string, step: CallStep): Promise<Program>;
+  compile: (path: string, step: CallStep) => Promise<Program>;
 }
 
 /** Where a run starts, for a dotted path of step names; at the top if there is none. */

@@ -163,7 +163,7 @@ steps:
   - {name: second, inputs: {made: first}, invoke: {tool: spoil}}`;
   const tools = {
     make: { run: () => ({ when: new Date(0), gone: undefined, 'key-0123456789': 'key-0123456789' }) },
-    spoil: { run: ({ made }) => void delete made.when },
+    spoil: { run: ({ made }) => (delete made.when, null) },
   };
   const { project } = open({ w }, tools, { OPENAI_API_KEY: 'key-0123456789' });
   const { outputs } = await project.run('w');

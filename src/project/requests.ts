@@ -1,10 +1,10 @@
 import { userInfo } from 'node:os';
-import { requireValid } from '../engine/signature.ts';
 import type { Decision, Hold } from '../journal/events.ts';
 import type { Request } from '../journal/records.ts';
 import { isDecided, isFinished, openHolds, type RunState } from '../journal/state.ts';
 import type { Budget } from '../program/budget.ts';
 import { HeddleError } from '../program/errors.ts';
+import { requireValid } from '../program/valid.ts';
 import { admitBudget } from './readiness.ts';
 
 /** Turns a person's wish into a request that fits the run as it stands, or refuses it. */

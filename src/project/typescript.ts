@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject, own, type Schema } from '../schem
 
 /** Turns JSON Schemas into TypeScript types. A constraint that TypeScript cannot state is left to validation. */
 export interface Translator {
-  typeOf(schema: Schema): string;
+  typeOf: (schema: Schema) => string;
   /** The aliases that the types so far refer to. */
   aliases: string[];
 }

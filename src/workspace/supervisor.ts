@@ -42,9 +42,9 @@ const END_STRAYS = `PATH=/usr/bin:/bin:$PATH
 function scriptFor({ namespaced }: Plan, { stdin, separate }: Streams): string {
   const relay = `(trap '' TERM INT; exec "$relay" 3>&-)`;
   const prepare = namespaced ? '' : 'export HEDDLE_TREE="$0"; exec 3>&-;';
-  const command = `{ trap : TERM INT; (${prepare} exec "$@" 2>&${separate ? 7 : 1} 6>&- 7>&-); echo "exit $?" >&3; }`;
+  const command = `{ (trap - TERM INT; ${prepare} exec "$@" 2>&${separate ? 7 : 1} 6>&- 7>&-); echo "exit $?" >&3; }`;
   const output = separate ? `{ ${command} 7>&1 >&8 8>&- | ${relay} >&6; } 8>&1` : command;
-  return `relay=$1; shift; exec 6>&2 2>/dev/null; trap : TERM INT
+  return `relay=$1; shift; exec 6>&2 2>/dev/null; trap '' TERM INT
     { trap '' TERM; read -r line <&3; ${namespaced ? '' : END_STRAYS}
       kill -9 0; } >/dev/null 6>&- &
     ${stdin ? '"$relay" 3>&- 6>&- |' : ''} ${output} | ${relay}

@@ -46,7 +46,7 @@ test('installed from a tarball, the demo runs, and the package has no install sc
 });
 
 test('installed from a git URL, the demo runs', () => {
-  const folder = consumer('from-git', `git+${pathToFileURL(clone)}`);
+  const folder = consumer('from-git', `git+${pathToFileURL(clone).href}`);
   expect(run(folder, 'node_modules/.bin/heddle', 'demo')).toContain('fix succeeded');
 });
 

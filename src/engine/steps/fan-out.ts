@@ -2,6 +2,7 @@ import type { StepOutcome } from '../../journal/events.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { ForEachStep, ParallelStep, Step } from '../../program/program.ts';
 import { clip, referenceText } from '../../program/template.ts';
+import { requireValid } from '../../program/valid.ts';
 import type { Json } from '../../schema/json.ts';
 import { unlessAborted } from '../abort.ts';
 import { hold } from '../holds.ts';
@@ -9,7 +10,6 @@ import { readerOf } from '../inputs.ts';
 import { Unavailable } from '../references.ts';
 import { routeOf } from '../routing.ts';
 import type { Place, Visit } from '../run.ts';
-import { requireValid } from '../signature.ts';
 import { Pool, Slot } from '../slots.ts';
 import { arrive, failed, outcomeOf, succeeded } from '../visit.ts';
 

@@ -2,6 +2,7 @@ import type { StepOutcome } from '../../journal/events.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import type { ScriptStep } from '../../program/program.ts';
 import { clip } from '../../program/template.ts';
+import { requireValid } from '../../program/valid.ts';
 import type { Json, Schema } from '../../schema/json.ts';
 import { isStringType } from '../../schema/shape.ts';
 import { complaint, ending, hasFailed, lessTrailingNewlines, runCommand } from '../commands.ts';
@@ -10,7 +11,6 @@ import type { CommandResult } from '../ports.ts';
 import { render, renderAll } from '../references.ts';
 import { unlessReused } from '../reuse.ts';
 import type { Visit } from '../run.ts';
-import { requireValid } from '../signature.ts';
 import { failed, succeeded } from '../visit.ts';
 
 const REPORTED_CHARACTERS = 16_000;

@@ -3,6 +3,7 @@ import type { Code } from '../../program/errors.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { AskStep, DecideStep, EndStep, ToolStep, WaitStep } from '../../program/program.ts';
 import { asText, unavailable } from '../../program/template.ts';
+import { requireValid } from '../../program/valid.ts';
 import type { Json } from '../../schema/json.ts';
 import { sleepUntil } from '../abort.ts';
 import { note } from '../effects.ts';
@@ -11,7 +12,7 @@ import { expressionOf, inputsOf, readerOf } from '../inputs.ts';
 import { render } from '../references.ts';
 import { unlessReused } from '../reuse.ts';
 import type { Visit } from '../run.ts';
-import { lessLeftOut, requireValid } from '../signature.ts';
+import { lessLeftOut } from '../signature.ts';
 import { callTool } from '../tools.ts';
 import { failed, succeeded } from '../visit.ts';
 

@@ -27,8 +27,8 @@ function parsed(line: string): JSONRPCMessage | undefined {
 }
 
 /** The SDK's own stdio transport spawns for itself, outside the sandbox, and skips what it cannot read in silence. */
-export function childLink(server: Server, workspace: Workspace, nonsenseSeconds: number): Link {
-  const { command, args, env, secrets } = server;
+export function childLink(server: Server & { trusted?: boolean }, workspace: Workspace, nonsenseSeconds: number): Link {
+  const { command, args, env, secrets, trusted } = server;
   let starting: Promise<Child> | undefined;
   let child: Child | undefined;
   let fault: string | undefined;
@@ -80,7 +80,7 @@ export function childLink(server: Server, workspace: Workspace, nonsenseSeconds:
   const transport: Transport = {
     async start() {
       // The config's author named the server, and one process serves every step. `permits.tools` says who may call it.
-      starting = workspace.start({ argv: [command, ...args], env, secrets, authority: USER_AUTHORITY });
+      starting = workspace.start({ argv: [command, ...args], env, secrets, trusted, authority: USER_AUTHORITY });
       try {
         child = await starting;
       } catch (error) {
