@@ -52,7 +52,7 @@ export const shell = {
     const authority = narrow(context.authority, { origin: 'model' });
     const argv = argvOf(command, authority);
     const result = await workspace.run({ argv, authority, readOnly, timeoutMinutes, key }, { signal });
-    if (!hasFailed(result)) return result.output;
+    if (!hasFailed(result)) return [result.output, ...result.hints].join('\n');
     const limit = result.timedOut ? ` Its timeout_minutes was ${timeoutMinutes}.` : '';
     const how = result.violation?.message ?? `The command ${ending(result)}.${limit}`;
     const said = [how, pageOfOutput(result.output, workspace).trimEnd(), ...result.hints];
