@@ -150,6 +150,8 @@ export interface AgentStep extends StepBase {
   continues?: string;
   /** Some step goes on with its conversation, so that has to be kept. */
   continued?: boolean;
+  /** It works in a git worktree of its own, whose changes are merged when it succeeds. */
+  isolation?: 'worktree';
   preHooks: Hook[];
   postHooks: Hook[];
 }
