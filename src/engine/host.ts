@@ -37,6 +37,8 @@ export interface Host {
   /** Puts an implementation in flight, and gives the way to end that. Throws `IMPL-001`. */
   takeOff(workflow: string): Promise<() => Promise<void>>;
   precedent?: Precedent;
+  /** The workspace has just come from another machine, without its ignored files, so `setup` runs in it. */
+  fresh?: boolean;
   /** Before each stop is recorded. What it throws fails a run that would have succeeded. */
   beforeStop?(status: string): Promise<void>;
   signal?: AbortSignal;

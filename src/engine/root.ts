@@ -82,7 +82,7 @@ export async function runRoot(root: Place): Promise<FrameOutcome | undefined> {
   const stopWatching = watchMinutes(root);
   try {
     run.signal.throwIfAborted();
-    if (run.state.start.branch && !run.state.prepared) await prepareWorktree(root);
+    if (run.host.fresh || (run.state.start.branch && !run.state.prepared)) await prepareWorktree(root);
     return await runFrame(root);
   } catch (thrown) {
     if (thrown instanceof HeddleError && !run.halted) return { status: 'failed', error: thrown.failure };

@@ -33,6 +33,8 @@ export interface DriveOptions {
   onEvent?: (event: RunEvent, run: string) => void;
   /** A model's text, as it is written. */
   onText?: (text: string, address: string) => void;
+  /** The workspace has just come from another machine, so the config's `setup` runs in it first. */
+  fresh?: boolean;
 }
 
 export interface RunOptions extends DriveOptions {

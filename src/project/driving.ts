@@ -71,7 +71,7 @@ async function commitChanges({ env }: Context, start: RunStart, status: string):
 export async function driveRun(
   context: Context,
   { lease, program, state }: Taken,
-  { signal, onEvent, onText }: DriveOptions,
+  { signal, onEvent, onText, fresh }: DriveOptions,
   request?: Request,
 ): Promise<RunSummary> {
   const { start } = state;
@@ -102,6 +102,7 @@ export async function driveRun(
     precedent: start.fork && (await (await import('./precedent.ts')).precedentOf(store, start.fork)),
     beforeStop: start.branch ? (status) => commitChanges(context, start, status) : undefined,
     signal,
+    fresh,
     onEvent: onEvent && harmless((event) => onEvent(event, run)),
     onText: onText && harmless(onText),
   };

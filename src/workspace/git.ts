@@ -8,7 +8,7 @@ export interface GitOptions {
   env: Env;
   /** Set after the variables that point git at another repository are dropped from `env`. */
   variables?: Env;
-  input?: string;
+  input?: string | Uint8Array;
   signal?: AbortSignal;
 }
 
@@ -19,19 +19,23 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w*OBJECT_
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false'];
 
 /** Gives its stdout. Throws `RUN-001`, with what git said. */
-export function git(args: string[], { cwd, env, variables, input, signal }: GitOptions): Promise<string> {
+export function gitBytes(args: string[], { cwd, env, variables, input, signal }: GitOptions): Promise<Buffer> {
   const program = systemProgram('git', env, cwd);
   if (!program) return Promise.reject(new HeddleError('RUN-001', 'git is not installed, or is not on the PATH.'));
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
   const all = [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];
   const options = { cwd, signal, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } };
   return new Promise((resolve, reject) => {
-    const child = execFile(program, all, options, (error, stdout, stderr) => {
-      if (error) reject(new HeddleError('RUN-001', `git ${args[0]} failed: ${stderr.trim() || error.code}`));
+    const child = execFile(program, all, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
+      if (error) reject(new HeddleError('RUN-001', `git ${args[0]} failed: ${String(stderr).trim() || error.code}`));
       else resolve(stdout);
     });
     child.stdin?.on('error', () => {}).end(input);
   });
+}
+
+export async function git(args: string[], options: GitOptions): Promise<string> {
+  return String(await gitBytes(args, options));
 }
 
 /** The entries of a list that git printed with `-z`. */

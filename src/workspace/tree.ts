@@ -7,10 +7,13 @@ import type { Repository } from './repository.ts';
 import { inRun, type Site } from './site.ts';
 import { listFiles, stage } from './staging.ts';
 
+/** Where one run works. */
+export type RunPlace = Pick<Site, 'root' | 'home' | 'run' | 'env'>;
+
 let indexes = 0;
 
 /** New objects go to the run's folder, so the user's repository is only read. */
-function privately(site: Site, { top, commonDir }: Repository, index?: string): GitOptions {
+export function privately(site: RunPlace, { top, commonDir }: Repository, index?: string): GitOptions {
   const objects = inRun(site, 'objects');
   mkdirSync(objects, { recursive: true, mode: 0o700 });
   const variables = {
@@ -29,13 +32,13 @@ function copyIndex(from: string, to: string): void {
   utimesSync(to, stats.atime, Math.floor(stats.mtimeMs / 1000));
 }
 
-/** There is none where git is missing, or will not work in this repository. */
-export async function treeOf(site: Site, repository: Repository): Promise<string | undefined> {
+/** There is none where git is missing, or will not work here. `whole` is all of the checkout, with `.heddle/`. */
+export async function treeOf(site: RunPlace, repository: Repository, whole = false): Promise<string | undefined> {
   const { top, gitDir } = repository;
-  const folder = pathFrom(top, site.root) ?? '';
+  const folder = whole ? '' : (pathFrom(top, site.root) ?? '');
   const index = inRun(site, `index-${process.pid}-${indexes++}`);
   const options = privately(site, repository, index);
-  const leftOut = [posix.join(folder, '.heddle'), pathFrom(top, site.home) || '.git'];
+  const leftOut = [whole ? '.git' : posix.join(folder, '.heddle'), pathFrom(top, site.home) || '.git'];
   const counts = (path: string): boolean => !leftOut.some((each) => isWithin(path, each));
   try {
     copyIndex(join(gitDir, 'index'), index);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HeddleError } from '../program/errors.ts';
 import { isEnvFile } from '../program/path-patterns.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
+import { ENGINE_IDENTITY } from './objects.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { repositoryOf } from './repository.ts';
 import { secretsOf } from './secrets.ts';
@@ -19,7 +20,6 @@ interface WorktreeOptions {
 }
 
 const ATTEMPTS = 6;
-const IDENTITY = { name: 'Heddle', email: 'heddle@localhost' };
 
 /** Cuts the branch `heddle/RUN` from HEAD. `root` is the project root inside the new worktree. */
 export async function addWorktree(place: WorktreeOptions): Promise<{ root: string; branch: string }> {
@@ -64,10 +64,9 @@ function refuseSecrets(top: string, paths: string[], values: string[]): void {
 
 /** The user's identity where git has one. */
 async function identity(options: GitOptions): Promise<Env> {
-  const { name, email } = IDENTITY;
   return git(['var', 'GIT_AUTHOR_IDENT'], options).then(
     () => ({}),
-    () => ({ GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email }),
+    () => ENGINE_IDENTITY,
   );
 }
 

@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { HeddleError } from '../program/errors.ts';
+import { type Artifact, restoreArtifacts, saveArtifacts } from './artifacts.ts';
+import { type GitOptions, git, gitBytes } from './git.ts';
+import { gitId, writeCommit, writeTree } from './objects.ts';
+import { pathFrom, realPath } from './paths.ts';
+import { repositoryOf } from './repository.ts';
+import { inRun } from './site.ts';
+import { privately, type RunPlace, treeOf } from './tree.ts';
+
+/** A workspace's tracked and untracked files, its HEAD and `run.dir` at one moment. It is plain JSON. */
+export interface Capture {
+  /** Holds all of it. Its parents are HEAD and the capture before. */
+  commit: string;
+  /** That commit's tree, which is the same for the same state. */
+  tree: string;
+  /** The tree of the whole checkout. */
+  files: string;
+}
+
+export interface CaptureOptions {
+  /** The last capture that was sent. The bundle has only what is new since. */
+  since?: Capture;
+  /** A commit that the receiver has. With none, the first bundle has all of HEAD's history. */
+  base?: string;
+  /** Trees from `Workspace.tree` that the run still needs, such as `RunStart.tree`. */
+  keep?: string[];
+}
+
+interface Manifest {
+  head?: string;
+  /** The workspace, from the top of the checkout. */
+  folder: string;
+  artifacts: Artifact[];
+}
+
+/** Only reads the repository. There is no bundle where nothing has changed, and `capture` is then `since`. */
+export async function captureWorkspace(
+  place: RunPlace,
+  { since, base, keep = [] }: CaptureOptions = {},
+): Promise<{ capture: Capture; bundle?: Buffer }> {
+  const site = { ...place, root: realPath(place.root), home: realPath(place.home) };
+  const repository = repositoryOf(site.root);
+  const files = repository && (await treeOf(site, repository, true));
+  if (!repository || !files) {
+    throw new HeddleError(
+      'RUN-011',
+      `${site.root} can move to another machine only as a git repository. Run "git init".`,
+    );
+  }
+  const options = privately(site, repository);
+  const [head, { artifacts, tree: blobs }] = await Promise.all([
+    gitId(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'], options).catch(() => undefined),
+    saveArtifacts(inRun(site, 'files'), options),
+  ]);
+  const manifest: Manifest = { head, folder: pathFrom(repository.top, site.root) ?? '', artifacts };
+  const listed = await gitId(['hash-object', '-w', '--stdin'], { ...options, input: JSON.stringify(manifest) });
+  const kept = [...new Set(keep)].map((id): [string, 'tree', string] => [id, 'tree', id]);
+  const tree = await writeTree(
+    [['files', 'tree', files], ['artifacts', 'tree', blobs], ['manifest', 'blob', listed], ...kept],
+    options,
+  );
+  if (since?.tree === tree) return { capture: since };
+  const parents = [head, since?.commit].filter((id) => id !== undefined);
+  const commit = await writeCommit(tree, parents, `The workspace of ${site.run}`, options);
+  const known = [since?.commit, base].filter((id) => id !== undefined);
+  return { capture: { commit, tree, files }, bundle: await bundleOf(commit, known, options) };
+}
+
+/** `git bundle create` takes only refs, and a ref to the run's own objects would break the repository for others. */
+async function bundleOf(commit: string, known: string[], options: GitOptions): Promise<Buffer> {
+  const input = [commit, ...known.map((id) => `^${id}`), ''].join('\n');
+  const pack = await gitBytes(['pack-objects', '--revs', '--thin', '--stdout', '--quiet'], { ...options, input });
+  const format = commit.length === 40 ? '# v2 git bundle' : '# v3 git bundle\n@object-format=sha256';
+  const header = [format, ...known.map((id) => `-${id}`), `${commit} refs/heddle/workspace`, '', ''].join('\n');
+  return Buffer.concat([Buffer.from(header), pack]);
+}
+
+/**
+ * Makes `top` the checkout that was captured, with a detached HEAD, and gives the workspace inside it. `top` is a
+ * folder of the engine's own, since all in it but ignored files is replaced; it need not exist. `bundles` are those
+ * that it has not had yet, oldest first. The config's `setup` has yet to run: drive the run with `fresh`.
+ */
+export async function restoreWorkspace(
+  place: Omit<RunPlace, 'root'> & { top: string },
+  { commit, files }: Capture,
+  bundles: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+): Promise<string> {
+  const { top, env } = place;
+  const options = { cwd: top, env };
+  for (const folder of [inRun(place), top]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (!existsSync(join(top, '.git'))) {
+    await git(['init', '--quiet', ...(commit.length === 40 ? [] : ['--object-format=sha256'])], options);
+  }
+  const file = inRun(place, `arriving-${process.pid}.bundle`);
+  for await (const bundle of bundles) {
+    writeFileSync(file, bundle);
+    await git(['bundle', 'unbundle', file], options).finally(() => rmSync(file));
+  }
+  const { head, folder, artifacts } = JSON.parse(
+    await git(['cat-file', 'blob', `${commit}:manifest`], options),
+  ) as Manifest;
+  await git(['read-tree', '--reset', '-u', files], options);
+  await git(['clean', '-fdq'], options);
+  if (head) await git(['update-ref', '--no-deref', 'HEAD', head], options);
+  // What the run has changed shows as uncommitted, as it did where it came from.
+  await git(['read-tree', ...(head ? ['--reset', head] : ['--empty'])], options);
+  await restoreArtifacts(inRun(place, 'files'), artifacts, options);
+  mkdirSync(join(top, folder), { recursive: true });
+  return realPath(join(top, folder));
+}
