@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from '../dist/lib/cli.js';
-
-await main(process.argv.slice(2), 'wf');
+void require('./load.js')('cli').main(process.argv.slice(2), 'wf');
