@@ -15,6 +15,7 @@ export type {
   FunctionTool,
   ProjectOptions,
   RunOptions,
+  RunQuery,
 } from './project/api.ts';
 export { assignable } from './schema/assignable.ts';
 export type { Json, JsonObject, Schema } from './schema/json.ts';

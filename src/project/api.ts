@@ -1,9 +1,9 @@
-import type { RunEvent } from '../journal/events.ts';
+import type { RunEvent, RunStatus } from '../journal/events.ts';
 import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
 import type { Budget } from '../program/budget.ts';
 import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
-import type { Input } from '../program/program.ts';
+import type { Input, Program } from '../program/program.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
 
 /** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
@@ -67,6 +67,15 @@ export interface DecisionOptions extends DriveOptions {
   feedback?: string;
 }
 
+export interface RunQuery {
+  /** Words that are all in the run's id, workflow or task, whatever their case and accents. */
+  text?: string;
+  statuses?: RunStatus[];
+  /** The whole id of the last run of the page before. */
+  before?: string;
+  limit?: number;
+}
+
 export interface CatalogEntry {
   name: string;
   description: string;
@@ -121,6 +130,8 @@ export interface Project {
   /** Names or files; all the project's workflows if there are none. `strict` turns warnings into errors. */
   check(workflows?: string[], options?: { strict?: boolean }): Promise<Diagnostic[]>;
   explain(callable: string): Promise<Explanation>;
+  /** The checked workflow and all that it reaches. */
+  program(workflow: string): Promise<Program>;
   /** Reads one file, and checks none of its callees. */
   parameters(workflow: string): Promise<Parameters>;
   /** Each workflow of the catalog that passes its check, less the `NAME@IMPL` ones. */
@@ -144,12 +155,14 @@ export interface Project {
   steer(run: string, text: string, options?: { at?: string }): Promise<RunSummary>;
 
   /** This project's runs, newest first. */
-  runs(): Promise<RunSummary[]>;
+  runs(query?: RunQuery): Promise<RunSummary[]>;
+  /** The program that a run started with. */
+  pinned(run: string): Promise<Program>;
   summary(run: string): Promise<RunSummary>;
   show(run: string): Promise<RunDetail>;
   step(run: string, address: string): Promise<StepDetail>;
-  /** With `follow`, it goes on until no process is driving the run. */
-  events(run: string, options?: { follow?: boolean; signal?: AbortSignal }): AsyncIterable<RunEvent>;
+  /** With `follow`, it goes on until no process is driving the run. `after` is an event's `seq`. */
+  events(run: string, options?: { follow?: boolean; after?: number; signal?: AbortSignal }): AsyncIterable<RunEvent>;
   /** Removes this project's finished runs that are older than this, and gives their ids. */
   prune(options?: { olderThanDays?: number }): Promise<string[]>;
 
@@ -158,5 +171,7 @@ export interface Project {
   receipt(run: string, options?: { frame?: string }): Promise<JsonObject>;
   verify(runOrFile: string, options?: { signer?: string }): Promise<Verdict>;
 
+  /** Keeps commands with a list of hosts from a port that this process serves. Calling the result opens it again. */
+  closePort(port: number): Promise<() => void>;
   close(): void;
 }

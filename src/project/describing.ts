@@ -2,7 +2,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import { check, interfaceOf, toolContract } from '../check/check.ts';
 import type { SourceFile } from '../check/sources.ts';
 import { HeddleError, refusalFor } from '../program/errors.ts';
-import { type Workflow, workflowOf } from '../program/program.ts';
+import { type Program, type Workflow, workflowOf } from '../program/program.ts';
 import type { CatalogEntry, Explanation, Parameters } from './api.ts';
 import { programOf, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
@@ -40,6 +40,11 @@ export async function parametersOf(context: Context, target: string): Promise<Pa
   const refusal = refusalFor(diagnostics);
   if (refusal) throw refusal;
   return { name: file.name, description, parameters: inputs, implementations: implementationsOf(catalog, file.name) };
+}
+
+export async function programNamed(context: Context, target: string): Promise<Program> {
+  const catalog = catalogOf(context);
+  return programOf(catalog, await sourceOf(catalog, target));
 }
 
 export async function explain(context: Context, callable: string): Promise<Explanation> {

@@ -39,6 +39,7 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     check: async (targets = [], { strict = false } = {}) =>
       (await import('./checking.ts')).checkFiles(context, targets, strict),
     explain: async (callable) => (await describing()).explain(context, callable),
+    program: async (workflow) => (await describing()).programNamed(context, workflow),
     parameters: async (workflow) => (await describing()).parametersOf(context, workflow),
     callables: async () => (await describing()).callables(context),
     types: async () => (await import('./declarations.ts')).writeDeclarations(context),
@@ -61,7 +62,8 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
       return (await import('./delivery.ts')).leaveWords(context, (await at(run))[1], wish);
     },
 
-    runs: async () => (await watching()).listRuns(await context.store(), root),
+    runs: async (query = {}) => (await import('./searching.ts')).searchRuns(await context.store(), root, query),
+    pinned: async (run) => at(run).then(([store, id]) => store.program(id)),
     summary: async (run) => (await stored()).summaryOf(...(await at(run))),
     show: async (run) => (await watching()).showRun(...(await at(run))),
     step: async (run, address) => (await watching()).showStep(...(await at(run)), address),
@@ -76,6 +78,7 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     receipt: async (run, options) => (await proof()).receiptFor(...(await at(run)), options?.frame),
     verify: async (runOrFile, options) => (await import('./verifying.ts')).verify(context, runOrFile, options?.signer),
 
+    closePort: async (port) => (await import('../workspace/closed-ports.ts')).closePort(context.home, port),
     close: () => context.close(),
   };
 }

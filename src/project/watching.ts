@@ -3,18 +3,12 @@ import type { RunEvent } from '../journal/events.ts';
 import { initialState } from '../journal/fold.ts';
 import { emptyHistory, type History, remember, stepDetail, stepSummaries } from '../journal/history.ts';
 import { summarise } from '../journal/summary.ts';
-import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
+import type { RunDetail, StepDetail } from '../journal/views.ts';
 import { HeddleError } from '../program/errors.ts';
 import type { Store } from '../store/store.ts';
-import { observe, startOf, summaryOf } from './stored.ts';
+import { observe, startOf } from './stored.ts';
 
 const POLL_MS = 25;
-
-export async function listRuns(store: Store, project: string): Promise<RunSummary[]> {
-  const summaries: RunSummary[] = [];
-  for (const stored of await store.list(project)) summaries.push(await summaryOf(store, stored.run, stored));
-  return summaries;
-}
 
 async function historyOf(store: Store, run: string, focus?: string): Promise<History> {
   const history = emptyHistory(initialState(await startOf(store, run)), focus);
@@ -43,9 +37,9 @@ export async function showStep(store: Store, run: string, address: string): Prom
 export async function* eventsOf(
   store: Store,
   run: string,
-  { follow, signal }: { follow?: boolean; signal?: AbortSignal } = {},
+  { follow, after = 0, signal }: { follow?: boolean; after?: number; signal?: AbortSignal } = {},
 ): AsyncIterable<RunEvent> {
-  let seq = 0;
+  let seq = after;
   while (!signal?.aborted) {
     // Asked before reading, so that the last events of an owner that then leaves are not missed.
     const moreToCome = follow && (await store.owned(run));

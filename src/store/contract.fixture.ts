@@ -80,6 +80,14 @@ export function storeContract(place: () => (() => Store) | Promise<() => Store>)
       expect({ summary, snapshot, seal }).toEqual(records(3));
     });
 
+    check('runs are listed a page at a time, and by status', async (store) => {
+      for (const run of ['a', 'b', 'c', 'd']) await started(store, run, { status: run === 'c' ? 'failed' : 'held' });
+      const page = async (wanted) => (await store.list('/project', wanted)).map(({ run }) => run).join('');
+      expect(await page({ limit: 2 })).toBe('dc');
+      expect(await page({ limit: 2, before: 'b' })).toBe('a');
+      expect(await page({ limit: 2, statuses: ['held', 'running'] })).toBe('db');
+    });
+
     check('runs are listed by project, newest first, and found by a plain prefix', async (store) => {
       for (const run of ['ab', 'ba', 'aa']) await started(store, run);
       await started(store, 'ac', { project: '/other' });

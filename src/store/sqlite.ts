@@ -19,7 +19,7 @@ export function openStore(home: string): Store {
   const read: Use = (work) => use((db) => db.read(() => work(db)));
   const write: Use = (work) => use((db) => db.write(() => work(db)));
   /** `sql` selects one column of stowed JSON, as `json`. */
-  const values = <T>(sql: string, key: string): Promise<T[]> =>
+  const values = <T>(sql: string, key: string | object): Promise<T[]> =>
     read((db) => db.all<{ json: string }>(sql, key).map(({ json }) => JSON.parse(restore(db, json)) as T));
   const fieldOf = async <T>(run: string, field: 'summary' | 'program' | 'seal'): Promise<T | undefined> =>
     (await values<T>(`SELECT ${field} AS json FROM runs WHERE run = ? AND json IS NOT NULL`, run))[0];
@@ -34,10 +34,12 @@ export function openStore(home: string): Store {
         const sql = 'SELECT run FROM runs WHERE run >= ? AND run < ? ORDER BY run';
         return db.all<{ run: string }>(sql, prefix, `${prefix}\u{10ffff}`).map(({ run }) => run);
       }),
-    list: (project) =>
+    list: (project, { limit, before, statuses } = { limit: -1 }) =>
       values<RunSummary>(
-        'SELECT summary AS json FROM runs WHERE project = ? AND json IS NOT NULL ORDER BY number DESC',
-        project,
+        `SELECT summary AS json FROM runs WHERE project = @project AND json IS NOT NULL
+           AND number < coalesce((SELECT number FROM runs WHERE run = @before), 1 << 32)
+           AND (@statuses IS NULL OR instr(@statuses, status)) ORDER BY number DESC LIMIT @limit`,
+        { project, limit, before: before ?? null, statuses: statuses?.join() ?? null },
       ),
     summary: (run) => fieldOf<RunSummary>(run, 'summary'),
     seal: (run) => fieldOf<Seal>(run, 'seal'),

@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../journal/events.ts';
+import type { JournalEntry, RunStatus } from '../journal/events.ts';
 import type { Batch, Letter, Request, Seal, Snapshot } from '../journal/records.ts';
 import type { RunSummary } from '../journal/views.ts';
 import type { Program } from '../program/program.ts';
@@ -21,6 +21,13 @@ export interface Flight {
   run: string;
 }
 
+/** The newest `limit` runs that are older than the run `before`, and are stored with one of `statuses`. */
+export interface RunPage {
+  limit: number;
+  before?: string;
+  statuses?: RunStatus[];
+}
+
 /** Where runs are kept. A fault of the disk or the database is thrown as `STORE-001`, and has changed nothing. */
 export interface Store {
   /** The run and its program come into being with the first `append`, in the same commit. */
@@ -33,7 +40,7 @@ export interface Store {
   /** The ids that start with `prefix`, in any project. */
   find(prefix: string): Promise<string[]>;
   /** The stored summaries of one project, newest first. */
-  list(project: string): Promise<RunSummary[]>;
+  list(project: string, page?: RunPage): Promise<RunSummary[]>;
   summary(run: string): Promise<RunSummary | undefined>;
   program(run: string): Promise<Program>;
   snapshot(run: string): Promise<Snapshot | undefined>;

@@ -68,7 +68,7 @@ export async function launch(
   };
   try {
     if (sandboxed && rules.net !== true && needsProxy(rules, command)) {
-      job.proxy = await (await import('./proxy.ts')).openProxy(rules.net, command.agent?.ports ?? [], site.env);
+      job.proxy = await (await import('./proxy.ts')).openProxy(rules.net, command.agent?.ports ?? [], site);
     }
     if (sandboxed) {
       settle = launcher.guard(rules, command.authority);

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { AddressInfo, Socket } from 'node:net';
 import { covers } from '../program/grants.ts';
-import type { Env } from './site.ts';
+import { isClosedPort } from './closed-ports.ts';
+import type { Site } from './site.ts';
 
 /** One command's way to the hosts on its list. */
 export interface Proxy {
@@ -15,7 +16,7 @@ export interface Proxy {
 }
 
 /** `ports` are those on 127.0.0.1 that may be reached whatever `hosts` says. */
-export async function openProxy(hosts: string[], ports: number[], env: Env): Promise<Proxy> {
+export async function openProxy(hosts: string[], ports: number[], { env, home }: Site): Promise<Proxy> {
   // The package's own manager keeps one list for a whole process, and each command here has its own.
   const [{ createHttpProxyServer }, { resolveParentProxy }, { createResolvedAddressGuard }] = await Promise.all([
     import('@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js'),
@@ -27,6 +28,8 @@ export async function openProxy(hosts: string[], ports: number[], env: Env): Pro
   const setting = (name: string): string => env[name.toUpperCase()] ?? env[name] ?? '';
   const server = createHttpProxyServer({
     filter(port, host) {
+      // The web page decides gates. Any listed name may lead to loopback, so its port is closed on all of them.
+      if (isClosedPort(home, port)) return false;
       const allowed = covers('net', hosts, host) || (host === '127.0.0.1' && ports.includes(port));
       if (!allowed) denied.add(host);
       return allowed;

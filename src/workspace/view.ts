@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Service } from '../engine/ports.ts';
@@ -16,7 +16,8 @@ const CREDENTIALS =
   .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token .bash_history .zsh_history
   .claude .claude.json .codex .gemini .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials
   .config/op .config/rclone .config/sops .config/containers .config/github-copilot .config/google-chrome
-  .config/chromium .mozilla .local/share/keyrings Library/Keychains Library/Cookies`.split(/\s+/);
+  .config/chromium .config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/mozilla .mozilla snap/firefox
+  snap/chromium .local/share/keyrings Library/Keychains Library/Cookies Library/Safari`.split(/\s+/);
 
 /** Where other programs keep their temporary files and their sockets. */
 const SHARED = process.platform === 'linux' ? ['/tmp', '/run'] : [];
@@ -52,9 +53,17 @@ function stillNeeded(site: Site): string[] {
 function agentHome(user: string, login: string[]): Mount[] {
   const paths = login.map((path) => join(user, path));
   if (process.platform !== 'linux') return paths.map((path) => ({ path, access: 'write' }));
-  const entries = listing(user).filter((entry) => entry.isFile() || entry.isDirectory());
+  const entries = listing(user).filter((entry) => (entry.isFile() || entry.isDirectory()) && !CREDENTIALS.includes(entry.name));
   const others = entries.map(({ name }): Mount => ({ path: join(user, name), access: 'read' }));
   return [{ path: user, access: 'scratch' }, ...others];
+}
+
+/** The user's own conversations stay out of reach, and the run's are kept for its later steps. */
+function sessionsOf(site: Site, user: string, folder: string | undefined): Mount[] {
+  if (folder === undefined || user === '/' || !existsSync(user)) return [];
+  const from = inRun(site, 'sessions', folder);
+  mkdirSync(from, { recursive: true });
+  return [{ path: realPath(join(user, folder)), access: 'write', from }];
 }
 
 function confinement(site: Site, { agent }: Service, repository: Repository | undefined): Mount[] {
@@ -72,7 +81,8 @@ function confinement(site: Site, { agent }: Service, repository: Repository | un
   const credentials = existing(inHome(CREDENTIALS), agent ? 'scratch' : 'hidden').filter(
     ({ path }) => isVisible(mounts, path) || contains(site.root, path),
   );
-  return [...mounts, ...credentials, ...existing(inHome(agent?.login ?? []), 'write')];
+  const own = [...existing(inHome(agent?.preferences ?? []), 'read'), ...existing(inHome(agent?.login ?? []), 'write')];
+  return [...mounts, ...credentials, ...own, ...sessionsOf(site, user, agent?.sessions)];
 }
 
 /** From a run's worktree, the user's own checkout would be a way around the rules for the workspace. */
