@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { PACKAGE } from './scratch.ts';
 
 const PURE = ['schema', 'program', 'language', 'check', 'journal', 'engine'];
-const LAYERS = [...PURE, 'workspace', 'tools', 'javascript', 'agents', 'store', 'catalog', 'project'];
+const LAYERS = [...PURE, 'workspace', 'tools', 'javascript', 'agents', 'store', 'catalog', 'graph', 'project'];
 const BENEATH_THE_PROJECT = ['check', 'engine', 'workspace', 'agents', 'store', 'catalog'];
 
 const source = path.join(PACKAGE, 'src');

@@ -70,6 +70,12 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       help: 'Show its types, effects and worst-case cost',
       load: from(() => import('./commands/explain.ts'), 'explain'),
     },
+    graph: {
+      usage: 'WORKFLOW',
+      help: 'Draw its steps and routes',
+      flags: { format: { value: 'FORMAT', help: 'mermaid (the default) or svg' } },
+      load: from(() => import('./commands/graph.ts'), 'graph'),
+    },
     run: RUN,
     lock: { usage: '', help: 'Pin remote workflows and tool sets', load: from(catalog, 'lock') },
     types: { usage: '', help: 'Write TypeScript declarations for the workflows', load: from(catalog, 'types') },
