@@ -1,6 +1,7 @@
 import type { Agent, Scope, Turn, TurnReply } from '../engine/ports.ts';
 import { type Json, own } from '../schema/json.ts';
 import type { Backend } from './backend.ts';
+import { isCodingAgent } from './backends/acp/installed.ts';
 import { modelBackend, type OpenModel } from './backends/model.ts';
 import { scriptedBackend } from './backends/scripted.ts';
 import { modelChoice } from './choice.ts';
@@ -45,8 +46,9 @@ async function takeTurn(scope: Scope, turn: Turn, backend: Backend): Promise<Tur
     tools: toolsOf({ scope, turn, tally, choice, backend }),
     finalize: finalizeTool(turn),
   }));
-  const session = backend.open({ scope, address, context, choice, tools, tally, transcript: earlier?.transcript });
-  const reply = await conclude(scope, turn, session);
+  const briefing = { scope, address, context, choice, tools, tally, writes: step.writes };
+  const session = backend.open({ ...briefing, transcript: earlier?.transcript });
+  const reply = await conclude(scope, turn, session).finally(() => session.close?.());
   if (!step.continued) return reply;
   const told = toldAfter(earlier?.told ?? {}, role, turn, { address, text: reply.report });
   const conversation: Conversation = { backend: backend.name, told, transcript: session.transcript() };
@@ -55,7 +57,9 @@ async function takeTurn(scope: Scope, turn: Turn, backend: Backend): Promise<Tur
 
 export function createAgent({ env }: { env: NodeJS.ProcessEnv }): Agent {
   const open: OpenModel = async (name, settings) =>
-    (await import('./providers/models.ts')).openModel(name, settings, env);
+    isCodingAgent(name)
+      ? (await import('./backends/acp/agent.ts')).openAgent(name, settings, env)
+      : (await import('./providers/models.ts')).openModel(name, settings, env);
   const models = modelBackend(open);
   return (scope, turn) => takeTurn(scope, turn, scope.start.answers ? scriptedBackend(scope.start.answers) : models);
 }

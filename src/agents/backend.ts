@@ -13,6 +13,8 @@ export interface Briefing {
   context: Context;
   choice: ModelChoice;
   tools: Toolbox;
+  /** It may change the workspace. */
+  writes?: boolean;
   tally: Tally;
   /** What an earlier session of this back end left, to go on from. */
   transcript?: Json;
@@ -35,6 +37,8 @@ export interface Session {
   /** Tells the agent what was wrong, and lets it go on. Absent where there is no second answer to be had. */
   repair?(complaint: string): Promise<Ending>;
   transcript(): Json;
+  /** Ends whatever it started, however the turn went. Never rejects. */
+  close?(): Promise<void>;
 }
 
 export interface Backend {

@@ -36,7 +36,7 @@ async function consult(caller: Caller, role: Role, question: string, visit: numb
     choice: { ...choice, model: choice.model ?? caller.choice.model },
     tools: new Toolbox(scope, tally, () => ({ tools: readingTools(caller, role) })),
   });
-  const { text, truncated } = await session.work();
+  const { text, truncated } = await session.work().finally(() => session.close?.());
   return truncated ? `${text}\n[The answer was cut short.]` : text;
 }
 

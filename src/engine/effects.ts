@@ -13,6 +13,9 @@ export interface Performed<T> {
   usage?: Partial<Usage>;
 }
 
+/** The key under which a step notes that one of its effects `usesWorkspace`. */
+export const USED_WORKSPACE = 'workspace';
+
 function digestOf({ input }: Effect): string | undefined {
   return input === undefined ? undefined : sha256(JSON.stringify(input));
 }
@@ -45,6 +48,7 @@ export async function performed<T>(
   const { address } = visit.node;
   const { key, kind, label } = effect;
   signal.throwIfAborted();
+  if (effect.usesWorkspace) note(visit, USED_WORKSPACE, () => true);
   emit(visit, { type: 'effect.started', address, key, kind, label, digest: digestOf(effect), reserved });
   await run.recorder.sync();
   let began = false;
@@ -59,7 +63,7 @@ export async function performed<T>(
     emit(visit, { type: 'effect.finished', address, key, kind, error, usage: began ? reserved : undefined });
     throw HeddleError.from(error);
   } finally {
-    if (kind === 'command' || kind === 'tool') {
+    if (kind === 'command' || kind === 'tool' || effect.usesWorkspace) {
       run.touched = true;
       run.tree = undefined;
     }

@@ -7,6 +7,7 @@ import type { Failure } from '../program/errors.ts';
 import type { AgentStep, Program, Skill } from '../program/program.ts';
 import type { Tier } from '../program/settings.ts';
 import type { Json, JsonObject } from '../schema/json.ts';
+import type { Borrowed, Writers } from './writer-ports.ts';
 
 export interface Command {
   argv: string[];
@@ -53,6 +54,10 @@ export interface Service extends Omit<Command, 'stdin' | 'timeoutMinutes' | 'key
   agent?: {
     hosts: string[];
     login: string[];
+    /** Paths under the home folder that it may read, though they lie beside credentials. */
+    preferences?: string[];
+    /** A folder under the home folder, for which it gets one that lasts as long as the run. */
+    sessions?: string;
     /** Ports of this process on 127.0.0.1 that it may reach, for the tools that are served to it. */
     ports?: number[];
   };
@@ -88,6 +93,12 @@ export interface Workspace {
   mask(text: string): string;
   /** The git tree of the tracked and untracked files, less `.heddle/`. There is none outside a repository. */
   tree(): Promise<string | undefined>;
+  /** The same only for the same such files. It is cheaper than `tree`, and good only for comparing. */
+  stamp(): Promise<string | undefined>;
+  /** There are none outside a repository. */
+  writers(): Promise<Writers | undefined>;
+  /** Only in a writer's worktree. */
+  borrowed?: Borrowed[];
   /** A masked patch between two such trees, which shows no `.env` file. */
   diff(from: string, to: string): Promise<string>;
 }
@@ -123,6 +134,8 @@ export interface Effect {
   once?: boolean;
   /** Other effects and holds happen inside it, so the run may park while it is open. */
   encloses?: boolean;
+  /** It may read or change the workspace, though it is no tool call or command. */
+  usesWorkspace?: boolean;
 }
 
 /** What is left of the tightest budget, less what others have reserved. */
@@ -169,6 +182,8 @@ export interface Scope {
   workflow(key: string, name: string, args: Json): Promise<ToolCall>;
   /** What a person has said with `heddle steer`, to be shown before the effect with this key. */
   steering(key: string): string[];
+  /** Such words are waiting now. This is not recorded, so it is for use inside an effect. */
+  isSteered(): boolean;
   /** Waits for a person, who may take days: the process may end first. */
   hold(key: string, kind: HoldKind, shown: Shown): Promise<Decision>;
   /** Puts a warning on the step, once however often it is replayed. */

@@ -43,13 +43,17 @@ async function callWorkflow(visit: Visit<AgentStep>, key: string, name: string, 
   return value;
 }
 
+function wordsFor({ run, node: { address } }: Visit): number[] {
+  const meant = ({ address: to }: { address: string }): boolean =>
+    to === '' || to === address || address.startsWith(`${to}/`) || address.startsWith(`${to}[`);
+  return run.state.steering.filter(meant).map(({ seq }) => seq);
+}
+
 function steering(visit: Visit, before: string): string[] {
   const { address, effects } = visit.node;
   const key = `${before}:steering`;
   if (!effects[key] && !effects[before]?.outcome) {
-    const meant = ({ address: to }: { address: string }): boolean =>
-      to === '' || to === address || address.startsWith(`${to}/`) || address.startsWith(`${to}[`);
-    const seqs = visit.run.state.steering.filter(meant).map(({ seq }) => seq);
+    const seqs = wordsFor(visit);
     if (seqs.length > 0) emit(visit, { type: 'step.heard', address, key, seqs });
   }
   return (effects[key]?.outcome?.value as string[] | undefined) ?? [];
@@ -63,7 +67,7 @@ export function scopeOf(visit: Visit<AgentStep>): Scope {
     program: frame.program,
     start: run.state.start,
     authority,
-    workspace: run.host.workspace,
+    workspace: visit.workspace,
     signal,
     effect: (what, perform) => effect(visit, what, perform),
     spend: (spending) => spend(visit, spending),
@@ -74,6 +78,7 @@ export function scopeOf(visit: Visit<AgentStep>): Scope {
         asToolCall(visit, name, args, () => callWorkflow(visit, key, name, args)),
       ),
     steering: (key) => steering(visit, key),
+    isSteered: () => wordsFor(visit).length > 0,
     hold: (key, kind, shown) => hold(visit, { key, kind, show: () => shown }),
     warn: (message) => warn(visit, message),
     stream: (text) => run.host.onText?.(text, node.address),

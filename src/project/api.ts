@@ -5,6 +5,7 @@ import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input, Program } from '../program/program.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
+import type { TestOptions, TestReport, TestResult } from './testing/report.ts';
 
 /** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
 export interface FunctionTool {
@@ -96,6 +97,20 @@ export interface Parameters {
 
 export interface Explanation extends Contract, Parameters {
   kind: 'workflow' | 'tool';
+  /** From `explain`, for a workflow with agents. */
+  backends?: BackendPromises[];
+}
+
+/** What holds for the steps that one model or coding agent works on. */
+export interface BackendPromises {
+  model: string;
+  /** Else its spend is checked between turns, and one turn may overspend. */
+  reserves_each_call: boolean;
+  /** Else a turn that a crash cut short may repeat. */
+  resumes_mid_turn: boolean;
+  /** Else it brings file and shell tools of its own, which only the sandbox limits. */
+  exact_tools: boolean;
+  priced: boolean;
 }
 
 export interface Verdict {
@@ -113,7 +128,7 @@ export interface Health {
   model?: string;
   /** What is wrong with that model or the config, such as a key that is not set. */
   problems: string[];
-  /** The default model of each provider whose usual key variable is set. */
+  /** The default model of each provider whose usual key variable is set, then each installed coding agent. */
   available: string[];
   /** The key that signs this machine's receipts. */
   signer: string;
@@ -141,6 +156,10 @@ export interface Project {
   /** Writes `.heddle/heddle.lock`, and gives the remote workflows that it pins. */
   lock(): Promise<{ target: string; commit: string }[]>;
   health(): Promise<Health>;
+  /** Test files or folders of them; all of `.heddle/tests/` if there are none. A test that fails is a result. */
+  test(files?: string[], options?: TestOptions): Promise<TestReport>;
+  /** Writes a test from a run into `.heddle/tests/`, and gives the result of running it. */
+  recordTest(run: string, options?: { signal?: AbortSignal }): Promise<TestResult>;
 
   run(workflow: string, options?: RunOptions): Promise<RunSummary>;
   /** As `run`, but it resolves as soon as the run has started. */

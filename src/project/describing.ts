@@ -54,7 +54,10 @@ export async function explain(context: Context, callable: string): Promise<Expla
     const { name, description } = tool;
     return { name, description, kind: 'tool', parameters: [], implementations: [], ...toolContract(tool) };
   }
-  return explanationOf(catalog, workflowOf(await programOf(catalog, await sourceOf(catalog, callable))));
+  const program = await programOf(catalog, await sourceOf(catalog, callable));
+  const explanation = explanationOf(catalog, workflowOf(program));
+  if (!explanation.effects.agents) return explanation;
+  return { ...explanation, backends: await (await import('./backends.ts')).backendsOf(program, context.env) };
 }
 
 export async function callables(context: Context): Promise<Explanation[]> {

@@ -1,3 +1,4 @@
+import { missingAdapters } from '../agents/backends/acp/installed.ts';
 import { availableModels, modelProblem, NO_MODEL_HELP } from '../agents/providers/available.ts';
 import { HeddleError } from '../program/errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
@@ -16,9 +17,9 @@ export async function healthOf(context: Context): Promise<Health> {
     if (!(error instanceof HeddleError)) throw error;
     problems.push(error.message);
   }
-  const available = availableModels(env);
+  const available = availableModels(env, settings);
   const models = settings.model ?? available.slice(0, 1);
-  if (models.length === 0) problems.push(NO_MODEL_HELP);
+  if (models.length === 0) problems.push(...missingAdapters(settings, env), NO_MODEL_HELP);
   problems.push(...models.flatMap((name) => modelProblem(name, settings, env) ?? []));
   const sandbox = await sandboxState(settings, env);
   return { home, sandbox, model: models[0], problems, available, signer: signingKey(home).signer };

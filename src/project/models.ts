@@ -4,7 +4,7 @@ import type { RunStart } from '../journal/events.ts';
 import { HeddleError } from '../program/errors.ts';
 import { type AgentStep, allSteps, type Program, type Role, type Step, workflowOf } from '../program/program.ts';
 
-type Chosen = Pick<RunStart, 'model' | 'foundModel' | 'budget'>;
+export type Chosen = Pick<RunStart, 'model' | 'foundModel' | 'budget'>;
 
 const TIERS = ['low', 'medium', 'high'] as const;
 
@@ -32,20 +32,19 @@ function agentSteps(program: Program, cappedAtTop: boolean): Map<AgentStep, bool
   return found;
 }
 
+/** A step's list of models at each tier. */
+export function modelListsOf(program: Program, start: Chosen, step: AgentStep): string[][] {
+  const role = program.roles[step.role] as Role;
+  return TIERS.map((tier) => modelChoice({ start, program }, role, tier, step.model).model ?? []);
+}
+
 /** Each list of models that a step may be given, once. It is empty for a step that has no model. */
 export function modelLists(program: Program, start: Chosen): { models: string[]; capped: boolean }[] {
   const lists = new Map<string, { models: string[]; capped: boolean }>();
   const cappedAtTop = (start.budget.usd ?? program.settings.budget.usd) !== undefined;
   for (const [step, capped] of agentSteps(program, cappedAtTop)) {
-    for (const tier of TIERS) {
-      const { model: models = [] } = modelChoice(
-        { start, program },
-        program.roles[step.role] as Role,
-        tier,
-        step.model,
-      );
+    for (const models of modelListsOf(program, start, step))
       lists.set(`${capped} ${models.join(' ')}`, { models, capped });
-    }
   }
   return [...lists.values()];
 }

@@ -65,7 +65,8 @@ export async function planRun(context: Context, target: string, options: RunOpti
   const given = asJson(options.inputs ?? {}) as JsonObject;
   const inputs = admitInputs(workflow, given);
   const answers = options.answers === undefined ? pinned : await readAnswers(options.answers, cwd, settings.limits);
-  const foundModel = answers || model || settings.model ? undefined : availableModels(env)[0];
+  const isSettled = answers ?? model ?? settings.model ?? !workflow.contract.effects.agents;
+  const foundModel = isSettled ? undefined : availableModels(env, settings)[0];
   const start: RunStart = {
     format: JOURNAL_FORMAT,
     run: randomBytes(6).toString('hex'),

@@ -3,7 +3,7 @@ import type { Budget } from '../program/budget.ts';
 import { HeddleError } from '../program/errors.ts';
 import { type Program, workflowOf } from '../program/program.ts';
 import { own } from '../schema/json.ts';
-import { preflight } from '../workspace/preflight.ts';
+import { type AgentServices, preflight } from '../workspace/preflight.ts';
 import type { Context } from './context.ts';
 
 const BUDGET_KEYS = ['usd', 'tokens', 'minutes', 'agent_turns'];
@@ -33,9 +33,13 @@ export async function requireReady(
   start: Pick<RunStart, 'model' | 'foundModel' | 'budget' | 'answers'>,
 ): Promise<string[]> {
   const { home, env } = context;
+  // A test needs no model and no secret, and answers for what cannot run.
+  if (context.standIns) return [];
   requireFunctionTools(program, context);
+  let agents: AgentServices | undefined;
   if (!start.answers && !context.agent && workflowOf(program).contract.effects.agents) {
     await (await import('./models.ts')).requireModels(program, start, env);
+    agents = (await import('./backends.ts')).agentServices(program, start, env);
   }
-  return preflight(program, { home, env });
+  return preflight(program, { home, env, agents });
 }

@@ -27,10 +27,10 @@ function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
-function mountArguments(site: Site, { mounts, rules }: Job, { path, access }: Mount): string[] {
+function mountArguments(site: Site, { mounts, rules }: Job, { path, access, from }: Mount): string[] {
   if (path === '/' && access === 'write' && !rules.confined) return ['--dev-bind', '/', '/', '--proc', '/proc'];
   if (access === 'read' || access === 'write') {
-    const bind = [access === 'read' ? '--ro-bind' : '--bind', path, path];
+    const bind = [access === 'read' ? '--ro-bind' : '--bind', from ?? path, path];
     return path === '/' ? [...bind, '--dev', '/dev', '--proc', '/proc'] : bind;
   }
   if (!isFolder(path)) {

@@ -5,6 +5,8 @@ export interface Mount {
   path: string;
   /** A `scratch` folder looks empty, and what is written to it is thrown away. */
   access: 'write' | 'read' | 'hidden' | 'scratch';
+  /** What is seen there, if not the path itself. Only bubblewrap can do this. */
+  from?: string;
 }
 
 export function contains(folder: string, path: string): boolean {

@@ -1,6 +1,7 @@
+import type { Service } from '../engine/ports.ts';
 import { type Authority, narrow, USER_AUTHORITY } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
-import { type Program, type Step, stepsOf, workflowOf } from '../program/program.ts';
+import { type AgentStep, type Program, type Step, stepsOf, workflowOf } from '../program/program.ts';
 import { needsSandbox, rulesOf } from './rules.ts';
 import { installedSandbox, requireEnforceable, sandboxState } from './sandbox.ts';
 import { requireSecrets } from './secrets.ts';
@@ -13,6 +14,18 @@ interface Use {
   /** An agent's `shell`, which is only left out where there is no sandbox. */
   shell?: boolean;
   readOnly?: boolean;
+  agent?: Service['agent'];
+}
+
+/** The coding agents that a step may start. */
+export type AgentServices = (step: AgentStep, authority: Authority) => Service[];
+
+function naming<T>(step: string, check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof HeddleError ? new HeddleError(error.code, `Step ${step}: ${error.message}`) : error;
+  }
 }
 
 function startsCommands(step: Step, program: Program): boolean {
@@ -22,7 +35,7 @@ function startsCommands(step: Step, program: Program): boolean {
 }
 
 /** A workflow is visited once for each different authority, however many call paths lead to it. */
-function usesOf(program: Program): Use[] {
+function usesOf(program: Program, agents?: AgentServices): Use[] {
   const uses: Use[] = [];
   const seen = new Set<string>();
   const enter = (key: string, above: Authority): void => {
@@ -41,6 +54,8 @@ function usesOf(program: Program): Use[] {
     if (step.kind === 'for_each') visit(step.body, authority);
     if (step.kind === 'parallel') for (const branch of step.branches) visit(branch, authority);
     if (step.kind !== 'agent') return;
+    for (const service of naming(step.name, () => agents?.(step, authority) ?? []))
+      uses.push({ ...service, step: step.name });
     for (const key of Object.values(step.workflows)) enter(key, authority);
     if (step.tools.includes('shell') && authority.permits.every(({ exec }) => exec === true || exec.length > 0)) {
       uses.push({ step: step.name, authority: { ...authority, origin: 'model' }, shell: true, readOnly: !step.writes });
@@ -62,20 +77,19 @@ function secretsNeeded(program: Program): string[] {
  * Refuses a run that lacks a secret (`RUN-003`) or that this machine cannot hold to its `permits` (`SEC-006`). Gives what
  * the run has to say about its sandbox.
  */
-export async function preflight(program: Program, { env }: { home?: string; env: Env }): Promise<string[]> {
+export async function preflight(
+  program: Program,
+  { env, agents }: { home?: string; env: Env; agents?: AgentServices },
+): Promise<string[]> {
   requireSecrets(secretsNeeded(program), env);
   const { settings } = program;
   const agentWrites = workflowOf(program).contract.effects.agent_writes;
-  const uses = usesOf(program).map((use) => ({ ...use, rules: rulesOf(use, agentWrites) }));
+  const uses = usesOf(program, agents).map((use) => ({ ...use, rules: rulesOf(use, agentWrites) }));
   const relied = uses.some(({ rules }) => rules.confined || needsSandbox(rules));
   const sandbox = relied ? await sandboxState(settings, env) : installedSandbox(settings, env);
   if (sandbox.state === 'off') return [sandbox.detail];
   for (const use of uses.filter(({ shell }) => !shell || sandbox.state === 'on')) {
-    try {
-      requireEnforceable(sandbox, use, use.rules, env);
-    } catch (error) {
-      throw error instanceof HeddleError ? new HeddleError(error.code, `Step ${use.step}: ${error.message}`) : error;
-    }
+    naming(use.step, () => requireEnforceable(sandbox, use, use.rules, env));
   }
   if (sandbox.state === 'on' || uses.length === 0) return [];
   const effects = [

@@ -47,6 +47,8 @@ export async function inSeatbelt(site: Site, job: Job): Promise<Plan> {
     binShell: '/bin/sh',
     needsNetworkRestriction: rules.net !== true,
     httpProxyPort: proxy?.port,
+    // The profile's only other way to open a port on loopback.
+    socksProxyPort: job.command.agent?.ports?.[0],
     allowAllUnixSockets: !rules.confined,
     allowUnixSockets: [temporary],
     allowGitConfig: !rules.confined,

@@ -2,10 +2,11 @@ import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Service } from '../engine/ports.ts';
+import { withBorrowed } from './borrowed.ts';
 import { contains, inOrder, isVisible, type Mount, mountAt } from './mounts.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { searchPath } from './programs.ts';
-import type { Repository } from './repository.ts';
+import { type Repository, repositoryOf } from './repository.ts';
 import type { Rules } from './rules.ts';
 import { inRun, type Site } from './site.ts';
 import { findProtected, listing, workspaceView } from './workspace-view.ts';
@@ -53,7 +54,9 @@ function stillNeeded(site: Site): string[] {
 function agentHome(user: string, login: string[]): Mount[] {
   const paths = login.map((path) => join(user, path));
   if (process.platform !== 'linux') return paths.map((path) => ({ path, access: 'write' }));
-  const entries = listing(user).filter((entry) => (entry.isFile() || entry.isDirectory()) && !CREDENTIALS.includes(entry.name));
+  const entries = listing(user).filter(
+    (entry) => (entry.isFile() || entry.isDirectory()) && !CREDENTIALS.includes(entry.name),
+  );
   const others = entries.map(({ name }): Mount => ({ path: join(user, name), access: 'read' }));
   return [{ path: user, access: 'scratch' }, ...others];
 }
@@ -68,8 +71,10 @@ function sessionsOf(site: Site, user: string, folder: string | undefined): Mount
 
 function confinement(site: Site, { agent }: Service, repository: Repository | undefined): Mount[] {
   const user = realPath(site.env.HOME ?? homedir());
-  const outside = [repository?.top, repository?.commonDir].flatMap((path) =>
-    path && !contains(site.root, path) ? [path] : [],
+  // A test's copy borrows the original's git objects and its folders of dependencies.
+  const original = site.copyOf === undefined ? undefined : repositoryOf(site.copyOf);
+  const outside = [repository?.top, repository?.commonDir, site.copyOf, original?.top, original?.commonDir].flatMap(
+    (path) => (path && !contains(site.root, path) ? [path] : []),
   );
   const mounts: Mount[] = [
     { path: '/', access: 'read' },
@@ -87,10 +92,12 @@ function confinement(site: Site, { agent }: Service, repository: Repository | un
 
 /** From a run's worktree, the user's own checkout would be a way around the rules for the workspace. */
 function originalCheckout(site: Site, rules: Rules, repository: Repository | undefined): Mount[] {
-  if (!repository || !contains(inRun(site), site.root) || basename(repository.commonDir) !== '.git') return [];
-  const checkout = dirname(repository.commonDir);
-  if (rules.read !== true) return existing([checkout, repository.commonDir], 'hidden');
-  return rules.confined ? existing(findProtected(checkout).env, 'hidden') : [];
+  if (site.copyOf) return existing(rules.read === true ? findProtected(site.copyOf).env : [site.copyOf], 'hidden');
+  if (!repository || !contains(inRun(site), site.root)) return [];
+  const main = basename(repository.commonDir) === '.git' ? dirname(repository.commonDir) : undefined;
+  const checkouts = [...new Set([main, site.writer?.original])].filter((path) => path !== undefined);
+  if (rules.read !== true) return existing([...checkouts, repository.commonDir], 'hidden');
+  return rules.confined ? checkouts.flatMap((checkout) => existing(findProtected(checkout).env, 'hidden')) : [];
 }
 
 /** The whole file system as one command sees it. */
@@ -100,7 +107,8 @@ export function viewOf(site: Site, command: Service, rules: Rules, repository: R
   if (!rules.confined && repository && contains(inRun(site), repository.top)) {
     around.push({ path: repository.top, access: 'write' });
   }
-  const mounts = workspaceView(around, site.root, rules, command.authority);
+  const own = workspaceView(around, site.root, rules, command.authority);
+  const mounts = site.writer ? withBorrowed(own, site, rules, command.authority) : own;
   const sockets = rules.confined ? socketAddresses().filter((path) => path.startsWith('/') && isSocket(path)) : [];
   const closed = [...originalCheckout(site, rules, repository), ...existing(sockets, 'hidden')];
   return inOrder([...mounts, ...closed.filter(({ path }) => isVisible(mounts, path))]);

@@ -1,3 +1,4 @@
+import type { ToolCall } from '../../journal/events.ts';
 import type { Usage } from '../../program/budget.ts';
 import type { Briefing } from '../backend.ts';
 import type { Model, ModelFailure, ModelReply, ReplyPart, ToolDefinition } from '../model.ts';
@@ -22,8 +23,21 @@ export type Outcome =
       tokens?: number;
       /** The output cap, where the budget lowered it. */
       lowered?: number;
+      /** An outer agent was stopped before it had finished, and has to be asked again. */
+      paused?: boolean;
+      /** What an outer agent did with tools of its own. */
+      ownCalls?: ToolCall[];
     })
-  | Omit<ModelFailure, 'usage'>;
+  | Omit<ModelFailure, 'usage'>
+  /** An outer agent died, hung or gave up, or a model could not be opened. */
+  | { kind: 'failure'; cause: 'broken'; message: string; retryAfterMs?: never };
+
+/** A program with a loop, retries and a context window of its own, which stands in a list of models as one of them. */
+export interface OuterAgent {
+  attempt(line: Line): Promise<Outcome>;
+  /** Never rejects, and leaves no process behind. */
+  close(): Promise<void>;
+}
 
 export interface OutputRange {
   least: number;
@@ -48,7 +62,7 @@ function fitWindow(history: History, model: Model, most: number): number {
   return Math.min(most, Math.max(kept, contextWindow - history.size(name).likely));
 }
 
-function hear({ briefing, history, watched }: Line, key: string): void {
+export function hear({ briefing, history, watched }: Line, key: string): void {
   if (!watched) return;
   for (const words of [...briefing.tally.notes.splice(0), ...briefing.scope.steering(key)]) {
     history.add({ role: 'user', text: `The person who runs this workflow says:\n${words}` });

@@ -1,7 +1,7 @@
 import { sleepUntil } from '../../engine/abort.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { Model } from '../model.ts';
-import { attempt, LEAST_OUTPUT, type Line, type Outcome, outputCap } from './attempt.ts';
+import { attempt, LEAST_OUTPUT, type Line, type Outcome, type OuterAgent, outputCap } from './attempt.ts';
 
 type Reply = Extract<Outcome, { kind: 'reply' }>;
 type Failure = Extract<Outcome, { kind: 'failure' }>;
@@ -25,7 +25,8 @@ async function backOff({ briefing }: Line, failure: Failure, retry: number): Pro
 }
 
 /** Asks one model until it replies, or until asking again is of no use. */
-async function persist(line: Line, model: Model, retries: number): Promise<Outcome> {
+async function persist(line: Line, model: Model | OuterAgent, retries: number): Promise<Outcome> {
+  if ('attempt' in model) return model.attempt(line);
   const output = { least: LEAST_OUTPUT, most: outputCap(model) };
   for (let retry = 0; ; ) {
     const outcome = await attempt(line, model, output);
@@ -52,6 +53,7 @@ function explain(model: string, { cause, message }: Failure): string {
     quota: 'is out of quota',
     overflow: 'has too small a context window for this step; shorten its inputs or choose another model',
     fatal: 'failed',
+    broken: 'failed',
   };
   return `${model} ${what[cause]}: ${message}`;
 }
@@ -59,7 +61,7 @@ function explain(model: string, { cause, message }: Failure): string {
 /** Gives the next reply. A model that takes over keeps the turn; after a quota hold the list starts again. */
 export function withFallback(
   names: string[],
-  open: (name: string) => Promise<Model>,
+  open: (name: string) => Promise<Model | OuterAgent>,
 ): (line: Line) => Promise<Reply & { model: string }> {
   let current = 0;
   let outOfQuota = false;
@@ -68,7 +70,14 @@ export function withFallback(
     for (;;) {
       const [model, next] = [names[current], names[current + 1]];
       if (model === undefined) throw new HeddleError('RUN-006', 'No model is set. Run `heddle init`, or pass --model.');
-      const outcome = await persist(line, await open(model), next ? RETRIES_BEFORE_FALLBACK : RETRIES);
+      const outcome = await open(model).then(
+        (opened) => persist(line, opened, next ? RETRIES_BEFORE_FALLBACK : RETRIES),
+        (error: unknown): Failure => {
+          // A run starts if any model of a list is set up, so one that is not has to give way.
+          if (!(error instanceof HeddleError) || error.code !== 'RUN-006' || names.length === 1) throw error;
+          return { kind: 'failure', cause: 'broken', message: error.message };
+        },
+      );
       if (outcome.kind === 'reply') return { ...outcome, model };
       const message = explain(model, outcome);
       outOfQuota ||= outcome.cause === 'quota';

@@ -5,11 +5,13 @@ import { asText, clip } from '../../program/template.ts';
 import type { Backend, Briefing, Ending, Session } from '../backend.ts';
 import { FINALIZE } from '../finalize.ts';
 import type { CallPart, Message, Model, ToolResult } from '../model.ts';
-import type { Line } from './attempt.ts';
+import type { Line, OuterAgent } from './attempt.ts';
 import { withFallback } from './fallback.ts';
 import { History } from './history.ts';
 
-export type OpenModel = (name: string, settings: Settings) => Promise<Model>;
+export type OpenModel = (name: string, settings: Settings) => Promise<Model | OuterAgent>;
+
+type Opened = Map<string, ReturnType<OpenModel>>;
 
 type Transcript = { system: string; messages: Message[] };
 
@@ -35,7 +37,7 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
   const texts: string[] = [];
   for (;;) {
     await line.briefing.tally.count('model replies');
-    const { model, parts, finish, tokens } = await ask(line);
+    const { model, parts, finish, tokens, paused } = await ask(line);
     if (finish === 'refusal')
       throw new HeddleError('RUN-010', `${model} refused to answer, or its reply was filtered.`);
     if (parts.length > 0) line.history.add({ role: 'assistant', model, parts });
@@ -46,7 +48,7 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
     const calls = parts.filter((part) => part.type === 'call');
     await answerCalls(line, calls, truncated ? [] : calls.filter(({ name }) => name !== FINALIZE));
     const last = calls.findLast(({ name }) => name === FINALIZE);
-    if (truncated || last || calls.length === 0) {
+    if (truncated || last || (calls.length === 0 && !paused)) {
       const text = texts.flatMap((piece) => piece.trim() || []).join('\n\n');
       return { text, truncated, finalize: last && (last.unparsed ?? last.args) };
     }
@@ -54,8 +56,7 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
 }
 
 /** Opens each model once. That one could not be opened is recorded, as a replay may find its key set. */
-function opener({ scope, tally }: Briefing, open: OpenModel): (name: string) => Promise<Model> {
-  const models = new Map<string, Promise<Model>>();
+function opener({ scope, tally }: Briefing, open: OpenModel, models: Opened): (name: string) => ReturnType<OpenModel> {
   return async (name) => {
     const known = models.get(name);
     if (known) return known;
@@ -75,7 +76,8 @@ function openSession(briefing: Briefing, open: OpenModel): Session {
   const { scope, context, choice, address } = briefing;
   const earlier = briefing.transcript as Transcript | undefined;
   const system = earlier?.system ?? context.system.join('\n\n');
-  const ask = withFallback(choice.model ?? [], opener(briefing, open));
+  const models: Opened = new Map();
+  const ask = withFallback(choice.model ?? [], opener(briefing, open, models));
   let line: Line | undefined;
 
   async function say(text: string): Promise<Ending> {
@@ -92,6 +94,11 @@ function openSession(briefing: Briefing, open: OpenModel): Session {
     work: () => say(context.user.join('\n\n')),
     repair: say,
     transcript: (): Transcript => ({ system, messages: line?.history.messages ?? [] }),
+    async close() {
+      for (const opened of await Promise.allSettled(models.values())) {
+        if (opened.status === 'fulfilled' && 'close' in opened.value) await opened.value.close();
+      }
+    },
   };
 }
 

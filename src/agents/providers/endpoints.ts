@@ -80,7 +80,7 @@ export function endpointOf(name: string, settings: Settings, env: NodeJS.Process
   const preset = own(PRESETS, vendor ?? '');
   const type = declared?.type ?? preset?.type;
   if (!type) {
-    const known = [...new Set([...Object.keys(PRESETS), ...Object.keys(settings.providers)])].join(', ');
+    const known = [...new Set([...Object.keys(PRESETS), 'acp', ...Object.keys(settings.providers)])].join(', ');
     return {
       problem: `${name} has an unknown provider. Use one of ${known}, or declare it under "providers" in .heddle/config.yaml.`,
     };

@@ -25,9 +25,12 @@ function wordsOf(error: unknown): string {
   return places.find((words) => typeof words === 'string') ?? JSON.stringify(error);
 }
 
+export function isOutOfQuota(text: string): boolean {
+  return QUOTA.test(text) && (!BRIEF_QUOTA.test(text) || text.includes('PerDay'));
+}
+
 function causeOf(status: number | undefined, text: string, began: boolean): ModelFailure['cause'] {
-  const isBrief = BRIEF_QUOTA.test(text) && !text.includes('PerDay');
-  if (status === 402 || (QUOTA.test(text) && !isBrief)) return 'quota';
+  if (status === 402 || isOutOfQuota(text)) return 'quota';
   if (status === 413 || OVERFLOW.test(text)) return 'overflow';
   if (status === undefined) return began ? 'retryable' : 'fatal';
   return status < 300 || status >= 500 || PASSING_STATUSES.includes(status) ? 'retryable' : 'fatal';

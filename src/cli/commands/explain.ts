@@ -1,5 +1,5 @@
 import type { Bounds, Effects, Guarantees } from '../../program/contract.ts';
-import type { Explanation } from '../../project/api.ts';
+import type { BackendPromises, Explanation } from '../../project/api.ts';
 import { isObject, type Schema } from '../../schema/json.ts';
 import { describeType, fieldOf } from '../../schema/shape.ts';
 import { type Invocation, word } from '../invocation.ts';
@@ -48,6 +48,19 @@ function guaranteeLines(guarantees: Guarantees): string[] {
   });
 }
 
+function backendLines(backends: BackendPromises[] = []): string[] {
+  const rows = backends.map(({ model, reserves_each_call, resumes_mid_turn, exact_tools, priced }) => [
+    cyan(model),
+    [
+      reserves_each_call ? 'each call is reserved before it is sent' : 'spend is checked between turns',
+      resumes_mid_turn ? 'a crash repeats no finished work' : 'a turn cut short by a crash may repeat',
+      exact_tools ? "it has only the step's tools" : 'it has file and shell tools of its own, inside the sandbox',
+      priced ? 'its cost is known' : 'its cost is unknown',
+    ].join('\n'),
+  ]);
+  return rows.length > 0 ? section('Back ends', table(rows)) : [];
+}
+
 export async function explain(invocation: Invocation): Promise<void> {
   const contract = await (await invocation.project()).explain(word(invocation, 0));
   const { name, kind, description, results, errors } = contract;
@@ -61,6 +74,7 @@ export async function explain(invocation: Invocation): Promise<void> {
     ...section('Effects', orNone(effectLines(contract.effects))),
     ...section('Worst case, until a person grants more', boundLines(contract.bounds)),
     ...section('Guarantees', guaranteeLines(contract.guarantees)),
+    ...backendLines(contract.backends),
     ...implementationLines(contract),
     ...section('Semantic hash', [`  ${contract.hash}`]),
   ]);

@@ -1,6 +1,7 @@
 import type { StepOutcome } from '../../journal/events.ts';
 import type { AgentStep } from '../../program/program.ts';
 import { workflowOf } from '../../program/program.ts';
+import { USED_WORKSPACE } from '../effects.ts';
 import { timed } from '../limits.ts';
 import type { Turn, TurnReply } from '../ports.ts';
 import { unlessReused } from '../reuse.ts';
@@ -48,6 +49,7 @@ async function takeTurn(visit: Visit<AgentStep>): Promise<StepOutcome> {
     const outcome = outcomeFrom(turn, await run.host.agent(scopeOf(visit), turn));
     const effects = Object.values(node.effects);
     outcome.usedWorkspace = hooks !== undefined || effects.some(({ kind }) => kind === 'tool' || kind === 'command');
+    outcome.usedWorkspace ||= USED_WORKSPACE in node.effects;
     const called = Object.keys(node.calls ?? {}).map((name) => workflowOf(frame.program, step.workflows[name]));
     // A fork asks every gate again, so it cannot skip a turn that led to one.
     return called.some(({ contract }) => contract.effects.person) ? { ...outcome, fingerprint: undefined } : outcome;

@@ -7,10 +7,8 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
-import type { Child, Workspace } from '../../engine/ports.ts';
-import { USER_AUTHORITY } from '../../program/authority.ts';
+import type { Child, Service, Workspace } from '../../engine/ports.ts';
 import { messageOf } from '../../program/errors.ts';
-import type { Server } from '../../program/settings.ts';
 import { clip } from '../../program/template.ts';
 import type { Link } from './link.ts';
 
@@ -27,11 +25,11 @@ function parsed(line: string): JSONRPCMessage | undefined {
 }
 
 /** The SDK's own stdio transport spawns for itself, outside the sandbox, and skips what it cannot read in silence. */
-export function childLink(server: Server & { trusted?: boolean }, workspace: Workspace, nonsenseSeconds: number): Link {
-  const { command, args, env, secrets, trusted } = server;
+export function childLink(service: Service, workspace: Workspace, nonsenseSeconds: number, parse = parsed): Link {
   let starting: Promise<Child> | undefined;
   let child: Child | undefined;
   let fault: string | undefined;
+  let violation: string | undefined;
   let stray: NodeJS.Timeout | undefined;
   let ended: Promise<void> | undefined;
   const unanswered = new Set<unknown>();
@@ -41,7 +39,7 @@ export function childLink(server: Server & { trusted?: boolean }, workspace: Wor
     const running = await starting?.catch(() => undefined);
     running?.stdin.end();
     if (graceful) await Promise.race([running?.exited, sleep(FAREWELL_MS, undefined, { ref: false })]);
-    await running?.stop();
+    violation = (await running?.stop())?.violation?.message;
     transport.onclose?.();
   }
 
@@ -53,7 +51,7 @@ export function childLink(server: Server & { trusted?: boolean }, workspace: Wor
 
   function receive(line: string): void {
     if (ended || line.trim() === '') return;
-    const message = parsed(line);
+    const message = parse(line);
     if (message) {
       if (!('method' in message)) unanswered.delete(message.id);
       clearTimeout(stray);
@@ -79,8 +77,7 @@ export function childLink(server: Server & { trusted?: boolean }, workspace: Wor
 
   const transport: Transport = {
     async start() {
-      // The config's author named the server, and one process serves every step. `permits.tools` says who may call it.
-      starting = workspace.start({ argv: [command, ...args], env, secrets, trusted, authority: USER_AUTHORITY });
+      starting = workspace.start(service);
       try {
         child = await starting;
       } catch (error) {
@@ -97,5 +94,11 @@ export function childLink(server: Server & { trusted?: boolean }, workspace: Wor
     },
     close: () => (ended ??= stop(unanswered.size === 0)),
   };
-  return { transport, fault: () => fault, stderr: () => child?.stderr() ?? '', close: () => transport.close() };
+  return {
+    transport,
+    fault: () => fault,
+    violation: () => violation,
+    stderr: () => child?.stderr() ?? '',
+    close: () => transport.close(),
+  };
 }

@@ -8,9 +8,10 @@ import {
   SdkErrorCode,
 } from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../engine/abort.ts';
-import type { Workspace } from '../../engine/ports.ts';
+import type { Service, Workspace } from '../../engine/ports.ts';
+import { USER_AUTHORITY } from '../../program/authority.ts';
 import { HeddleError } from '../../program/errors.ts';
-import type { Settings } from '../../program/settings.ts';
+import type { Server, Settings } from '../../program/settings.ts';
 import { clip } from '../../program/template.ts';
 import { type JsonObject, own } from '../../schema/json.ts';
 import { networkFault } from '../fetch.ts';
@@ -36,6 +37,11 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+/** The config's author named the server, and one process serves every step. `permits.tools` says who may call it. */
+function serviceOf({ command, args, env, secrets, trusted }: Server & { trusted?: boolean }): Service {
+  return { argv: [command, ...args], env, secrets, trusted, authority: USER_AUTHORITY };
+}
+
 function whatHappened(error: unknown): string {
   if (error instanceof ProtocolError) return `answered with the error ${error.code}: ${error.message}`;
   if (!(error instanceof SdkError)) return `failed: ${networkFault(error)}`;
@@ -53,7 +59,7 @@ export async function openConnection(name: string, surroundings: Surroundings): 
   if (missing)
     throw new HeddleError('RUN-003', `The MCP server ${name} needs the secret ${missing}. Set that variable.`);
 
-  const link = 'url' in server ? httpLink(server, env) : childLink(server, workspace, patience.nonsense);
+  const link = 'url' in server ? httpLink(server, env) : childLink(serviceOf(server), workspace, patience.nonsense);
   const client = new Client(IDENTITY);
   const connected = client.connect(link.transport, { timeout: patience.start * 1000 });
   connected.catch(() => {});

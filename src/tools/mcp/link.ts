@@ -7,6 +7,8 @@ export interface Link {
   fault(): string | undefined;
   /** Masked. */
   stderr(): string;
+  /** Once it is closed, the protected paths that its program had made, which were moved away. */
+  violation?(): string | undefined;
   /** Never rejects, and leaves no process behind. */
   close(): Promise<void>;
 }

@@ -1,0 +1,73 @@
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import type { ToolCall } from '../../../journal/events.ts';
+import { asText, clip } from '../../../program/template.ts';
+import type { Json } from '../../../schema/json.ts';
+
+/** In characters. The agent has the whole of each, and the journal only lists them. */
+const LONGEST_DETAIL = 2000;
+/** How the agents title a call of one of Heddle's tools, which the engine records itself. */
+const SERVED = /^mcp[\W_]+heddle[\W_]|\(heddle MCP Server\)|^Tool: heddle\//;
+
+function isOver({ status }: ToolCallUpdate): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
+/** What an agent has said, and done with its own tools, that is not in the journal yet. */
+export class Notes {
+  /** When it last gave a sign of life. */
+  heardAt = Date.now();
+  /** It has done something that may have cost. */
+  active = false;
+  text = '';
+  private breaks = false;
+  private readonly calls = new Map<string, ToolCallUpdate>();
+  private readonly mask: (text: string) => string;
+
+  constructor(mask: (text: string) => string) {
+    this.mask = mask;
+  }
+
+  /** Gives the text that the update adds. */
+  add(update: SessionUpdate): string {
+    this.heardAt = Date.now();
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+      const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+      const known = this.calls.get(update.toolCallId);
+      if (!known && update.sessionUpdate === 'tool_call_update') return '';
+      this.calls.set(update.toolCallId, { ...known, ...Object.fromEntries(given), toolCallId: update.toolCallId });
+      this.breaks = this.active = true;
+    }
+    if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return '';
+    const piece = this.breaks && this.text ? `\n\n${update.content.text}` : update.content.text;
+    [this.breaks, this.active] = [false, true];
+    this.text += piece;
+    return piece;
+  }
+
+  get isUsingTool(): boolean {
+    return [...this.calls.values()].some((call) => !isOver(call));
+  }
+
+  get callCount(): number {
+    return this.calls.size;
+  }
+
+  /** While the agent works on, its unfinished calls are left for the next time. */
+  take(isWorking: boolean): { text: string; calls: ToolCall[] } {
+    const taken = [...this.calls.values()].filter((call) => !isWorking || isOver(call));
+    for (const { toolCallId } of taken) this.calls.delete(toolCallId);
+    const text = this.mask(this.text);
+    this.text = '';
+    const own = taken.filter(({ name, title }) => ![name, title].some((words) => SERVED.test(words ?? '')));
+    return { text, calls: own.map((call) => this.listed(call)) };
+  }
+
+  private listed({ name, kind, title, status, rawOutput, content }: ToolCallUpdate): ToolCall {
+    const shown = (value: unknown): string => clip(this.mask(asText((value ?? '') as Json)), LONGEST_DETAIL);
+    const texts = content?.flatMap((part) =>
+      part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+    );
+    const output = shown(texts?.join('\n') || rawOutput);
+    return { tool: shown(name ?? kind ?? 'other'), args: { title: shown(title) }, ok: status === 'completed', output };
+  }
+}

@@ -1,0 +1,78 @@
+import type { AcpAgent } from '../../../program/settings.ts';
+import type { JsonObject } from '../../../schema/json.ts';
+
+/** What Heddle knows of a coding agent, beyond what a config can say. Paths are under the home folder. */
+export interface Traits {
+  /** The folder with its state. Of that, it sees only its `login` and its `preferences`. */
+  folder: string;
+  preferences: string[];
+  /** Where it stores conversations. Each run gives it an empty one. */
+  sessions: string;
+  /** The npm package that has its `command`. */
+  package: string;
+  /** The program that people know it by, where that speaks no ACP itself. */
+  product?: string;
+  /** It names another server for the provider. */
+  urlVariable: string;
+  reportsCost?: boolean;
+  /** The `_meta` of a session, for a step with or without a shell. */
+  meta?(shell: boolean): JsonObject;
+  /** How to log in with one of its `secrets`, if it finds no login by itself. */
+  keyLogin?: string;
+}
+
+export type CodingAgent = AcpAgent & Partial<Traits>;
+
+// Each is told to ask for nothing, since the sandbox decides, and to leave out the web search that its provider runs.
+export const PRESETS: Record<string, AcpAgent & Traits> = {
+  claude: {
+    command: 'claude-agent-acp',
+    args: [],
+    package: '@agentclientprotocol/claude-agent-acp',
+    product: 'claude',
+    // With tool search, it would not see `finalize` until it looked for it.
+    env: { ENABLE_TOOL_SEARCH: 'false', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    secrets: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com', 'claude.ai'],
+    folder: '.claude',
+    login: process.platform === 'darwin' ? ['.claude.json', 'Library/Keychains'] : ['.claude/.credentials.json'],
+    preferences: ['.claude/settings.json'],
+    sessions: '.claude/projects',
+    reportsCost: true,
+    meta: (shell) => ({
+      claudeCode: {
+        options: { strictMcpConfig: true, disallowedTools: ['WebSearch', 'WebFetch', ...(shell ? [] : ['Bash'])] },
+      },
+    }),
+  },
+  codex: {
+    command: 'codex-acp',
+    args: [],
+    package: '@agentclientprotocol/codex-acp',
+    product: 'codex',
+    // Its own sandbox cannot start inside another.
+    env: { INITIAL_AGENT_MODE: 'agent-full-access', NO_BROWSER: '1', CODEX_CONFIG: '{"web_search":"disabled"}' },
+    secrets: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+    urlVariable: 'OPENAI_BASE_URL',
+    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    folder: '.codex',
+    login: ['.codex/auth.json'],
+    preferences: ['.codex/config.toml'],
+    sessions: '.codex/sessions',
+    keyLogin: 'api-key',
+  },
+  gemini: {
+    command: 'gemini',
+    args: ['--acp', '--allowed-mcp-server-names', 'heddle', '--exclude-tools', 'google_web_search,web_fetch'],
+    package: '@google/gemini-cli',
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_SANDBOX: 'false', NO_BROWSER: '1' },
+    secrets: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    hosts: ['generativelanguage', 'cloudcode-pa', 'oauth2', 'www'].map((name) => `${name}.googleapis.com`),
+    folder: '.gemini',
+    login: ['.gemini/oauth_creds.json', '.gemini/google_accounts.json'],
+    preferences: ['.gemini/settings.json', '.gemini/.env'],
+    sessions: '.gemini/tmp',
+  },
+};
