@@ -17,6 +17,7 @@ export type {
   RunOptions,
   RunQuery,
 } from './project/api.ts';
+export type { TestOptions, TestReport, TestResult } from './project/testing/report.ts';
 export { assignable } from './schema/assignable.ts';
 export type { Json, JsonObject, Schema } from './schema/json.ts';
 

@@ -7,7 +7,10 @@ export type Env = Record<string, string | undefined>;
 
 export const CONFIG_FILE = '.heddle/config.yaml';
 export const LOCK_FILE = '.heddle/heddle.lock';
+export const TESTS_FOLDER = '.heddle/tests';
 export const WORKFLOWS_FOLDER = '.heddle/workflows';
+/** Claude Code's scripts, of which only the `.js` files count. */
+export const SCRIPTS_FOLDER = '.claude/workflows';
 
 function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();

@@ -77,6 +77,16 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       load: from(() => import('./commands/graph.ts'), 'graph'),
     },
     run: RUN,
+    test: {
+      usage: '[FILE…]',
+      help: 'Run workflow tests, with no model and nothing deployed',
+      flags: {
+        record: { value: 'RUN', help: 'Write a test from this run' },
+        junit: { value: 'FILE', help: 'Write a JUnit report too' },
+        strict: { help: 'Fail if there is a route that no test took' },
+      },
+      load: from(() => import('./commands/test.ts'), 'test'),
+    },
     lock: { usage: '', help: 'Pin remote workflows and tool sets', load: from(catalog, 'lock') },
     types: { usage: '', help: 'Write TypeScript declarations for the workflows', load: from(catalog, 'types') },
   },
@@ -130,6 +140,12 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       help: "Run again on today's files, reusing unchanged steps",
       flags: { from: { value: 'ADDRESS', help: 'Reuse nothing from this step on' }, detach },
       load: from(decide, 'fork'),
+    },
+    ui: {
+      usage: '',
+      help: 'Watch runs and decide their gates on a web page',
+      flags: { port: { value: 'PORT', help: 'The port on loopback; 0 takes any free one' }, answers },
+      load: from(() => import('./commands/ui.ts'), 'ui'),
     },
     prune: {
       usage: '',

@@ -14,9 +14,14 @@ interface Options {
 
 export function runCommand(visit: Visit, command: Omit<Command, 'key'>, options: Options): Promise<CommandResult> {
   const { key, label, once, separate } = options;
-  const { workspace } = visit.run.host;
-  return effect(visit, { key, kind: 'command', label, once, input: command.argv }, () =>
-    workspace.run({ ...command, key: idempotencyKey(visit, key) }, { signal: visit.signal, separate }),
+  const { workspace } = visit;
+  const { standIns } = visit.run.host;
+  return effect(
+    visit,
+    { key, kind: 'command', label, once, input: command.argv },
+    async () =>
+      standIns?.command(visit.node.address, key) ??
+      workspace.run({ ...command, key: idempotencyKey(visit, key) }, { signal: visit.signal, separate }),
   );
 }
 

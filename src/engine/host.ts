@@ -3,10 +3,13 @@ import type { Batch, Letter, Seal } from '../journal/records.ts';
 import type { Authority } from '../program/authority.ts';
 import type { CallStep, Program } from '../program/program.ts';
 import type { Json } from '../schema/json.ts';
-import type { Agent, Tool, Workspace } from './ports.ts';
+import type { Launch, Machine } from './javascript/machine.ts';
+import type { Parking } from './parking.ts';
+import type { Agent, CommandResult, Tool, Workspace } from './ports.ts';
 
 /** What a fork may take over from the run that it was made from. */
 export interface Precedent {
+  /** By address; beneath a script, by identity. */
   outcomes: Map<string, StepOutcome>;
   /** Every step that the run set to work, reusable or not. */
   performed: Set<string>;
@@ -22,6 +25,14 @@ export interface Arrival {
   depth: number;
 }
 
+/** What answers in a test, in place of the world. A test does not wait for the clock either. */
+export interface StandIns {
+  /** `key` is the effect's. With no answer, the command runs. */
+  command(address: string, key: string): CommandResult | undefined;
+  /** The tool to call. `step` is absent where an agent calls it. Throws `SEC-006` if it has to have an answer. */
+  tool(tool: Tool, step?: string): Tool;
+}
+
 /** All that the engine needs of the world to drive one run. */
 export interface Host {
   append(batch: Batch): Promise<void>;
@@ -30,6 +41,7 @@ export interface Host {
   workspace: Workspace;
   tools: Map<string, Tool>;
   agent: Agent;
+  startScript(launch: Launch): Promise<Machine>;
   /** Checks a workflow that an earlier step wrote. Throws its first error. */
   compile(arrival: Arrival): Promise<Program>;
   cached(key: string): Promise<Json | undefined>;
@@ -37,8 +49,10 @@ export interface Host {
   /** Puts an implementation in flight, and gives the way to end that. Throws `IMPL-001`. */
   takeOff(workflow: string): Promise<() => Promise<void>>;
   precedent?: Precedent;
+  standIns?: StandIns;
   /** The workspace has just come from another machine, without its ignored files, so `setup` runs in it. */
   fresh?: boolean;
+  parking?: Parking;
   /** Before each stop is recorded. What it throws fails a run that would have succeeded. */
   beforeStop?(status: string): Promise<void>;
   signal?: AbortSignal;

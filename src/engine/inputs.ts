@@ -24,7 +24,8 @@ async function provide(visit: Visit, name: string, deferred: Deferred): Promise<
   };
   try {
     return await effect(visit, { key, kind: 'command', label: name, input: argv }, async () => {
-      const result = await run.host.workspace.run(command, { signal, separate: true });
+      const answer = run.host.standIns?.command(visit.node.address, key);
+      const result = answer ?? (await visit.workspace.run(command, { signal, separate: true }));
       if (hasFailed(result)) throw new HeddleError('RUN-003', complaint('Its command', result));
       return lessTrailingNewlines(result.stdout ?? '');
     });

@@ -18,7 +18,7 @@ export async function asToolCall(visit: Visit, tool: string, args: Json, body: (
       error instanceof HeddleError
         ? error.failure
         : new HeddleError('RUN-001', `${tool} failed: ${messageOf(error)}`).failure;
-    return { tool, args, ok: false, code, output: visit.run.host.workspace.mask(message), details };
+    return { tool, args, ok: false, code, output: visit.workspace.mask(message), details };
   }
 }
 
@@ -27,13 +27,13 @@ function toolNamed(visit: Visit, name: string): Tool {
   if (!tool) throw new HeddleError('RUN-011', `This process has no tool ${name}.`);
   const refusal = tool.signature.needs === 'tools' ? mayUseTool(visit.authority, name) : undefined;
   if (refusal) throw new HeddleError('SEC-004', refusal);
-  return tool;
+  return visit.run.host.standIns?.tool(tool, visit.step.kind === 'tool' ? visit.node.address : undefined) ?? tool;
 }
 
 function contextOf(visit: Visit, key: string, readOnly: boolean): ToolContext {
   const { run, authority, signal } = visit;
   return {
-    workspace: run.host.workspace,
+    workspace: visit.workspace,
     authority,
     readOnly,
     signal,

@@ -3,12 +3,14 @@ import { BEFORE_GATE } from '../journal/fold-steps.ts';
 import type { StepState } from '../journal/state.ts';
 import { narrow } from '../program/authority.ts';
 import { type Failure, HeddleError } from '../program/errors.ts';
-import type { Step } from '../program/program.ts';
+import { kindOf, type Step } from '../program/program.ts';
 import { sleepUntil } from './abort.ts';
 import { note } from './effects.ts';
 import { gateBefore } from './gates.ts';
 import { expressionOf } from './inputs.ts';
+import { beneathScript } from './javascript/beneath.ts';
 import { limited } from './limits.ts';
+import { park } from './parking.ts';
 import { abandonFrames } from './receipts.ts';
 import { emit, type Place, type Visit } from './run.ts';
 
@@ -24,15 +26,23 @@ export function failed(error: Failure, more?: Partial<StepOutcome>): StepOutcome
 }
 
 /** Starts a step at an address, or takes up the one that is there. `parent` is the step that it runs inside. */
-export function arrive(place: Place, step: Step, address: string, parent?: string): Visit {
+export function arrive(place: Place, written: Step, address: string, parent?: string): Visit {
   const { steps } = place.run.state;
-  if (!steps[address]) emit(place, { type: 'step.started', address, name: step.name, kind: step.kind, parent });
+  const { beneath, phase } = place;
+  const { step, authority } = beneath
+    ? beneathScript(place, written, beneath)
+    : { step: written, authority: place.authority };
+  if (!steps[address]) {
+    const identity = beneath?.identify(address);
+    emit(place, { type: 'step.started', address, name: step.name, kind: kindOf(step), parent, identity, phase });
+  }
   return {
     ...place,
     step,
     node: steps[address] as StepState,
     outerSignal: place.signal,
-    authority: step.permits ? narrow(place.authority, { permits: step.permits }) : place.authority,
+    phase: undefined,
+    authority: step.permits ? narrow(authority, { permits: step.permits }) : authority,
     declared: place.declared || step.permits !== undefined,
   };
 }
@@ -41,6 +51,7 @@ export function arrive(place: Place, step: Step, address: string, parent?: strin
 export async function outcomeOf(visit: Visit): Promise<StepOutcome> {
   const { node, run } = visit;
   if (node.outcome) return node.outcome;
+  if (run.host.parking?.isDue()) await park(visit);
   if (run.recorder.backlog > LONGEST_BACKLOG) await run.recorder.sync();
   const outcome = await caught(visit, admitted);
   if (outcome.status === 'failed') abandonFrames(run, node.address);
@@ -48,7 +59,7 @@ export async function outcomeOf(visit: Visit): Promise<StepOutcome> {
   return outcome;
 }
 
-async function caught(visit: Visit, body: (visit: Visit) => Promise<StepOutcome>): Promise<StepOutcome> {
+export async function caught(visit: Visit, body: (visit: Visit) => Promise<StepOutcome>): Promise<StepOutcome> {
   try {
     return await body(visit);
   } catch (thrown) {
@@ -96,7 +107,7 @@ async function attempts(visit: Visit): Promise<StepOutcome> {
   const { retry } = visit.step;
   if (!retry) return run.perform(visit);
   for (;;) {
-    if (node.retries > 0 && retry.backoffSeconds > 0) {
+    if (node.retries > 0 && retry.backoffSeconds > 0 && !run.host.standIns) {
       await sleepUntil(
         note(visit, 'backoff', () => Date.now() + retry.backoffSeconds * 1000),
         signal,

@@ -9,7 +9,7 @@ const toolCall = refine(record({ tool: filled, args: mapOf(json) }, { needs: ['t
   tool === undefined ? undefined : { tool, args },
 );
 
-const answer: Read<Answer> = record({
+export const ANSWER_KEYS = {
   text,
   result: text,
   status: oneOf('advance', 'loop', 'hold', 'terminate'),
@@ -22,7 +22,11 @@ const answer: Read<Answer> = record({
   usd: amount,
   delay_ms: amount,
   error: text,
-});
+};
+
+const IN_TESTS = { hint: 'Only in a test file does an answer stand in for a command. Here the command would run.' };
+
+const answer: Read<Answer> = record(ANSWER_KEYS, { mistaken: { exit: IN_TESTS, stdout: IN_TESTS } });
 
 const answers = mapOf(oneOrMany(answer, someOf));
 

@@ -1,3 +1,4 @@
+import type { Parking } from '../engine/parking.ts';
 import type { RunEvent, RunStatus } from '../journal/events.ts';
 import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
 import type { Budget } from '../program/budget.ts';
@@ -36,6 +37,10 @@ export interface DriveOptions {
   onText?: (text: string, address: string) => void;
   /** The workspace has just come from another machine, so the config's `setup` runs in it first. */
   fresh?: boolean;
+  /** Stops the run at a deadline or a long wait. Its `run.stopped` says when to resume it with `keepHolds`. */
+  parking?: Parking;
+  /** Who decides, resumes or cancels, where the caller has verified that itself. The default is the system's user. */
+  by?: string;
 }
 
 export interface RunOptions extends DriveOptions {
@@ -60,6 +65,13 @@ export interface StartedRun {
   run: string;
   /** Its next stop. */
   finished: Promise<RunSummary>;
+}
+
+export interface ResumeOptions extends DriveOptions {
+  feedback?: string;
+  budget?: Budget;
+  /** Goes on with what needs no person, and releases no hold. */
+  keepHolds?: boolean;
 }
 
 export interface DecisionOptions extends DriveOptions {
@@ -167,9 +179,9 @@ export interface Project {
   approve(run: string, options?: DecisionOptions): Promise<RunSummary>;
   reject(run: string, options?: DecisionOptions): Promise<RunSummary>;
   answer(run: string, value: Json, options?: DecisionOptions): Promise<RunSummary>;
-  resume(run: string, options?: DriveOptions & { feedback?: string; budget?: Budget }): Promise<RunSummary>;
+  resume(run: string, options?: ResumeOptions): Promise<RunSummary>;
   fork(run: string, options?: DriveOptions & { from?: string }): Promise<RunSummary>;
-  cancel(run: string): Promise<RunSummary>;
+  cancel(run: string, options?: DriveOptions): Promise<RunSummary>;
   /** Stores a person's words, which the working agent gets before its next model call. */
   steer(run: string, text: string, options?: { at?: string }): Promise<RunSummary>;
 

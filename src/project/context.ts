@@ -1,26 +1,34 @@
 import { resolve } from 'node:path';
 import { type Catalog, type CatalogOptions, openCatalog } from '../catalog/catalog.ts';
 import { findRoot, homeOf } from '../catalog/places.ts';
+import type { StandIns } from '../engine/host.ts';
 import type { Agent } from '../engine/ports.ts';
+import type { RunStart } from '../journal/events.ts';
 import type { Settings } from '../program/settings.ts';
+import type { SigningKey } from '../store/key.ts';
 import type { Store } from '../store/store.ts';
 import type { FunctionTool, ProjectOptions } from './api.ts';
 import { signatureOf } from './function-tools.ts';
 
-/** What a test may put in the place of the real thing. */
+/** What a front end or a test may put in the place of this machine's own. */
 export interface Parts {
   store?: Store;
   agent?: Agent;
+  key?: SigningKey;
+  /** Brings a stored run's workspace to this machine before it goes on, and puts the paths here into `start`. */
+  settle?: (start: RunStart) => Promise<void>;
 }
 
 /** What every operation of one open project shares. */
-export interface Context {
+export interface Context extends Pick<Parts, 'key' | 'settle'> {
   root: string;
   home: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
   tools: Record<string, FunctionTool>;
   agent?: Agent;
+  /** Its runs are tests, each in a copy of the workspace. */
+  standIns?: StandIns;
   /** Opened when first needed, so that checking a file creates no state. */
   store(): Promise<Store>;
   close(): void;
@@ -38,6 +46,8 @@ export function openContext(options: ProjectOptions, parts: Parts): Context {
     env,
     tools,
     agent: parts.agent,
+    key: parts.key,
+    settle: parts.settle,
     async store(): Promise<Store> {
       if (store) return store;
       const { openStore } = await import('../store/sqlite.ts');

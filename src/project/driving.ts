@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { drive } from '../engine/drive.ts';
 import type { Host } from '../engine/host.ts';
 import type { Agent, Workspace } from '../engine/ports.ts';
@@ -10,6 +11,8 @@ import type { RunSummary } from '../journal/views.ts';
 import { type Program, stepsOf, workflowOf } from '../program/program.ts';
 import { signingKey } from '../store/key.ts';
 import type { Lease } from '../store/store.ts';
+import { realPath } from '../workspace/paths.ts';
+import { inRun } from '../workspace/site.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import type { DriveOptions } from './api.ts';
 import type { Context } from './context.ts';
@@ -28,12 +31,21 @@ export function generates(program: Program): boolean {
 }
 
 export function workspaceOf(
-  { home, env }: Context,
+  { home, env, root: project, standIns }: Context,
   program: Program,
   { run, workspace: root, secrets }: Pick<RunStart, 'run' | 'workspace' | 'secrets'>,
 ): Workspace {
   const agentWrites = workflowOf(program).contract.effects.agent_writes;
-  return openWorkspace({ root, home, run, settings: program.settings, env, secrets, agentWrites });
+  return openWorkspace({
+    root,
+    home,
+    run,
+    settings: program.settings,
+    env,
+    secrets,
+    agentWrites,
+    copyOf: standIns && project,
+  });
 }
 
 function lazyAgent({ agent, env }: Context): Agent {
@@ -67,21 +79,24 @@ async function commitChanges({ env }: Context, start: RunStart, status: string):
   await commitWorktree(start.workspace, message, { env, secrets: start.secrets });
 }
 
+const landing = (): Promise<typeof import('../workspace/landing.ts')> => import('../workspace/landing.ts');
+
 /** Drives a run to its next stop. The lease stays with the caller. */
 export async function driveRun(
   context: Context,
   { lease, program, state }: Taken,
-  { signal, onEvent, onText, fresh }: DriveOptions,
+  { signal, onEvent, onText, fresh, parking }: DriveOptions,
   request?: Request,
 ): Promise<RunSummary> {
   const { start } = state;
   const { run } = start;
   const store = await context.store();
   // A damaged key has to show before the work, not after it.
-  const key = signingKey(context.home);
+  const key = context.key ?? signingKey(context.home);
   const takeOff = flightsOf(store, start);
   const land = request?.type === 'cancel' ? undefined : await takeOff(start.workflow);
   const workspace = workspaceOf(context, program, start);
+  const place = { home: realPath(context.home), run, env: context.env };
   const toolset = openToolset(context, workspace);
   const host: Host = {
     append: (batch) => lease.append(batch),
@@ -90,6 +105,7 @@ export async function driveRun(
     workspace,
     tools: toolset.tools,
     agent: lazyAgent(context),
+    startScript: async (launch) => (await import('../javascript/thread.ts')).startScript(launch),
     async compile(arrival) {
       const { compileGenerated } = await import('./generated.ts');
       const generated = await compileGenerated({ ...context, root: start.project }, start, arrival, program.settings);
@@ -99,13 +115,16 @@ export async function driveRun(
     cached: (key) => store.cached(key),
     cache: (key, value) => store.cache(key, value, run),
     takeOff,
+    standIns: context.standIns,
     precedent: start.fork && (await (await import('./precedent.ts')).precedentOf(store, start.fork)),
     beforeStop: start.branch ? (status) => commitChanges(context, start, status) : undefined,
     signal,
     fresh,
+    parking,
     onEvent: onEvent && harmless((event) => onEvent(event, run)),
     onText: onText && harmless(onText),
   };
+  if (state.seq > 0 && existsSync(inRun(place, 'merges'))) await (await landing()).finishLandings(place);
   try {
     for (const each of [program, ...generatedSoFar(state)]) await toolset.add(each);
     await drive(host, program, state, request);
@@ -113,6 +132,7 @@ export async function driveRun(
     await toolset.close();
   }
   if (isFinished(state.status)) await land?.();
+  if (isFinished(state.status) && existsSync(inRun(place, 'writers'))) await (await landing()).removeWriters(place);
   // All is on its branch now, which git lets nobody check out while a worktree has it.
   if (start.branch && state.status === 'succeeded') {
     await (await import('../workspace/worktree.ts')).removeWorktree({ ...context, repository: start.project, run });

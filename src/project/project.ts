@@ -45,6 +45,9 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     types: async () => (await import('./declarations.ts')).writeDeclarations(context),
     lock: async () => (await import('./locking.ts')).lockProject(context),
     health: async () => (await import('./health.ts')).healthOf(context),
+    test: async (files = [], options = {}) => (await import('./testing/suite.ts')).runTests(context, files, options),
+    recordTest: async (run, options) =>
+      (await import('./testing/recording.ts')).recordTest(context, (await at(run))[1], options?.signal),
 
     run: async (workflow, options = {}) => (await starting()).runWorkflow(context, workflow, options),
     start: async (workflow, options = {}) => (await starting()).startWorkflow(context, workflow, options),
@@ -55,7 +58,7 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     answer: (run, value, { at: address, ...options } = {}) =>
       request(context, run, options, ({ toDecide }) => toDecide({ kind: 'answer', value: asJson(value) }, address)),
     resume: (run, options = {}) => request(context, run, options, ({ toResume }) => toResume(options)),
-    cancel: (run) => request(context, run, {}, ({ toCancel }) => toCancel()),
+    cancel: (run, options = {}) => request(context, run, options, ({ toCancel }) => toCancel()),
     fork: async (run, options = {}) => (await import('./forking.ts')).fork(context, (await at(run))[1], options),
     async steer(run, text, options = {}) {
       const wish = (await import('./requests.ts')).toSteer(text, options.at);

@@ -5,6 +5,8 @@ const NETWORK_ERROR =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|fetch failed|n[o']t (resolve|connect)|failed to connect|name resolution|network is unreachable|connection refused/i;
 const HOST = /(?:https?:\/\/(?:[^\s/@]*@)?|resolve host:? |ENOTFOUND |EAI_AGAIN |ECONNREFUSED )([a-z\d][a-z\d.-]*)/gi;
 const MOST_HOSTS = 3;
+const IN_TEST =
+  'In a test a command is confined, with no network and no secrets. An answer {exit, stdout} stands in for one.';
 
 /** With no proxy nothing sees the attempt, so the hosts are read from the command and its complaint. */
 function hostsTried({ argv, rules, proxy }: Job, output: string, failed: boolean): string[] {
@@ -35,6 +37,7 @@ function confinement({ rules, command }: Job): string | undefined {
 
 /** What the sandbox may have had to do with how a command went. */
 export function hintsFor(job: Job, output: string, failed: boolean): string[] {
+  if (job.rules.inTest) return failed ? [IN_TEST] : [];
   const { authority } = job.command;
   // The author's commands need no host opened, only permitted.
   const asked =

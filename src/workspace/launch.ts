@@ -8,7 +8,7 @@ import type { openGuard } from './guard.ts';
 import { hintsFor } from './hints.ts';
 import type { Masker } from './mask.ts';
 import type { Repository } from './repository.ts';
-import { rulesOf } from './rules.ts';
+import { type Rules, rulesOf } from './rules.ts';
 import { type Job, needsProxy, requireEnforceable, type Sandbox } from './sandbox.ts';
 import type { Site } from './site.ts';
 import { type Plan, type Streams, supervise } from './supervisor.ts';
@@ -47,15 +47,22 @@ export function startFailure(name: string | undefined, reason: string): HeddleEr
   return cannotStart(name, tooLong ? 'an argument or a variable is too long. Pass it through "stdin".' : reason);
 }
 
+function rulesInTest(command: Service, sandbox: Sandbox): Rules {
+  if (sandbox.state === 'on') return { ...rulesOf(command, true), confined: true, net: [], inTest: true };
+  const fix = 'Give it an answer in the test, as {exit: 0, stdout: TEXT}.';
+  throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${sandbox.detail}`);
+}
+
 /** The one way by which any command starts, so the one place where its authority is enforced. */
 export async function launch(
   launcher: Launcher,
-  command: Service,
+  asked: Service,
   sandbox: Sandbox,
   streams: Streams,
 ): Promise<Launched> {
   const { site, withheld, repository } = launcher;
-  const rules = rulesOf(command, site.agentWrites);
+  const command = site.copyOf ? { ...asked, secrets: [] } : asked;
+  const rules = site.copyOf ? rulesInTest(command, sandbox) : rulesOf(command, site.agentWrites);
   const { argv, cwd, program } = admit(site, command);
   requireEnforceable(sandbox, command, rules, site.env);
   const inherited = { ...inheritedEnv(site, withheld, command, rules), PWD: cwd };

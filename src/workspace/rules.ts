@@ -12,6 +12,7 @@ export interface Rules {
   read: Grant;
   write: Grant;
   net: Grant;
+  inTest?: boolean;
 }
 
 type Subject = Pick<Service, 'authority' | 'trusted' | 'readOnly' | 'agent'>;

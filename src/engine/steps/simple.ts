@@ -5,10 +5,10 @@ import type { AskStep, DecideStep, EndStep, ToolStep, WaitStep } from '../../pro
 import { asText, unavailable } from '../../program/template.ts';
 import { requireValid } from '../../program/valid.ts';
 import type { Json } from '../../schema/json.ts';
-import { sleepUntil } from '../abort.ts';
 import { note } from '../effects.ts';
 import { hold } from '../holds.ts';
 import { expressionOf, inputsOf, readerOf } from '../inputs.ts';
+import { waitUntil } from '../parking.ts';
 import { render } from '../references.ts';
 import { unlessReused } from '../reuse.ts';
 import type { Visit } from '../run.ts';
@@ -51,7 +51,7 @@ export async function askStep(visit: Visit<AskStep>): Promise<StepOutcome> {
 export function waitStep(visit: Visit<WaitStep>): Promise<StepOutcome> {
   return unlessReused(visit, { context: null }, async () => {
     const until = note(visit, 'until', () => Date.now() + visit.step.seconds * 1000);
-    await sleepUntil(until, visit.signal);
+    if (!visit.run.host.standIns) await waitUntil(visit, until);
     return succeeded(null);
   });
 }

@@ -1,0 +1,39 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openStore } from '../../store/sqlite.ts';
+import { copierOf } from '../../workspace/copy.ts';
+import type { Context } from '../context.ts';
+import { RouteTally } from './coverage.ts';
+
+/** What the tests of one command share. */
+export interface Stage {
+  /** Its store is a temporary one, so no test is among the project's runs, or in their cache. */
+  context: Context;
+  folder: string;
+  copier(): ReturnType<typeof copierOf>;
+  routes: RouteTally;
+  signal?: AbortSignal;
+}
+
+export async function onStage<T>(
+  project: Context,
+  signal: AbortSignal | undefined,
+  work: (stage: Stage) => Promise<T>,
+): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'heddle-stage-')));
+  const store = openStore(join(folder, 'store'));
+  let copier: ReturnType<typeof copierOf> | undefined;
+  try {
+    return await work({
+      context: { ...project, store: async () => store },
+      folder,
+      copier: () => (copier ??= copierOf(project, folder)),
+      routes: new RouteTally(),
+      signal,
+    });
+  } finally {
+    store.close();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
