@@ -7,12 +7,15 @@ steps:
       - {on_result: pass, next: null}
       - {on_result: fail, next: fix}
 
+  # It keeps its conversation, so a second attempt knows what the first one tried.
   - name: fix
     agent: dev
     continue: fix
     max_visits: 3
     inputs: {failure: test}
-    prompt: Find out why the tests fail, and fix the cause.
+    prompt: |
+      Find out why the tests fail, and fix the cause. Do not skip, delete or weaken a test to make it pass. If a test
+      is itself wrong, correct it and say why.
     next: test
     conditions:
       - {on_result: exhausted, next: give_up}

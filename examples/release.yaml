@@ -1,16 +1,28 @@
 name: release
-description: Get the tests green, take two reviews at once, and publish once a person agrees.
+description: Run the tests, take two reviews at once, and publish once a person agrees.
 inputs:
   - {name: tag, type: {enum: [latest, next]}, default: next, description: The npm dist-tag}
 steps:
-  - name: green
-    workflow: fix-until-green
+  # No agent writes here, so what is published is what was committed.
+  - name: changes
+    script: {command: git, args: [status, --porcelain]}
+    returns: string
+
+  - name: unclean
+    inputs: [changes]
+    when: changes != ''
+    end: {status: failed, message: 'Commit or remove these changes first: {{ changes }}'}
+
+  - name: test
+    script: {command: npm, args: [test]}
 
   - name: reviews
     parallel:
       - name: code
         agent: review
-        prompt: Review the changes since the last release. Return whether they are safe to publish.
+        prompt: |
+          Review the changes since the last release tag. Return whether they are safe to publish under the version in
+          package.json. A breaking change needs a new major version.
         returns: boolean
       - name: docs
         agent: review
@@ -22,6 +34,7 @@ steps:
     when: '!(passed.code && passed.docs)'
     end: {status: failed, message: 'A review did not pass: {{ reviews }}'}
 
+  # After a crash, a "once" command waits for a person and does not publish twice.
   - name: publish
     human_gate: {before: true, message: 'Publish under the tag {{ input.tag }}?'}
     script: {command: npm, args: [publish, --tag, '{{ input.tag }}'], secrets: [NPM_TOKEN], once: true}

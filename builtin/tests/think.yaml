@@ -1,0 +1,7 @@
+workflow: think
+task: Add a greeting.
+answers:
+  plan: [{result: rejected}, {result: approved}]
+  '*': {text: Done.}
+expect:
+  path: ['analyze#1', 'context#1', 'plan#1', 'context#2', 'plan#2']

@@ -1,0 +1,7 @@
+workflow: pr-review
+args: {base: develop}
+answers:
+  diff: {stdout: ''}
+expect:
+  path: ['diff#1', 'no_change#1']
+  outputs: {findings: null}
