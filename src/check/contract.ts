@@ -5,6 +5,7 @@ import type { Code } from '../program/errors.ts';
 import type { Body } from './body.ts';
 import { commandCount, commandsOf } from './commands.ts';
 import { isGranted, NO_EFFECTS, PERMIT_KEYS, toolEffects, uncacheable } from './effects.ts';
+import { merges } from './merges.ts';
 import { mentionsOf, type Node, stepMentions } from './unit.ts';
 
 const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
@@ -29,7 +30,7 @@ const OF_THE_GENERATED: Code[] = [
     'WIRE-003',
     'WIRE-006',
   ] as const),
-  ...(['SEC-003', 'SEC-005', 'SEC-006', 'RUN-004', 'RUN-012'] as const),
+  ...(['SEC-003', 'SEC-005', 'SEC-006', 'RUN-004', 'RUN-008', 'RUN-009', 'RUN-012'] as const),
   ...Object.values(OF_A_KIND).flat(),
 ];
 
@@ -42,6 +43,7 @@ function stepErrors(body: Body, node: Node): Code[] {
     ['RUN-003', reads || (step.kind === 'script' ? step.secrets.length + step.inputs.length > 0 : commands)],
     ['RUN-004', step.kind === 'agent' && step.preHooks.length > 0],
     ['RUN-007', step.budget ?? (step.kind !== 'script' && step.timeoutMinutes)],
+    ['RUN-008', step.kind === 'agent' && step.javascript],
     ['RUN-012', step.kind === 'end' && step.status === 'failed'],
     ['SEC-004', commands],
     ['IMPL-001', callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)],
@@ -50,10 +52,11 @@ function stepErrors(body: Body, node: Node): Code[] {
   return [...(OF_A_KIND[step.kind] ?? []), ...cases.filter(([, can]) => can).map(([code]) => code), ...(beneath ?? [])];
 }
 
-export function errorsOf(body: Body): Code[] {
+export function errorsOf(body: Body, ofSteps: Map<Node, Effects>): Code[] {
   const { syntax, unit, inputs } = body;
   const codes = new Set(unit.nodes.flatMap((node) => stepErrors(body, node)));
   if (inputs.size > 0 || syntax.outputs.length > 0 || syntax.outputSchema) codes.add('RUN-002');
+  for (const [node, effects] of ofSteps) if (merges(node, effects)) codes.add('RUN-009');
   if (syntax.budget) codes.add('RUN-007');
   return [...codes].sort();
 }

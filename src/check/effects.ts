@@ -11,6 +11,7 @@ import type { Effects, ToolSignature } from '../program/contract.ts';
 import { intersect } from '../program/grants.ts';
 import type { Body } from './body.ts';
 import { commandCount, commandsOf, consumedInputs, literal } from './commands.ts';
+import { merges } from './merges.ts';
 import { calleesOf, type Node, type Unit } from './unit.ts';
 
 export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
@@ -104,10 +105,11 @@ function stepEffects(body: Body, node: Node, above: Authority, found: Map<Node, 
   ];
   if (consumedInputs(body, node) > 0) parts.push({ ...OF_A_COMMAND, exec: true });
   if (step.kind === 'script') parts.push({ secrets: step.secrets });
-  if (step.kind === 'agent') parts.push(agentEffects(body, node, authority));
+  if (step.kind === 'agent' && step.javascript?.callsAgents !== false) parts.push(agentEffects(body, node, authority));
   if (step.kind === 'call' && step.generated) parts.push(OF_THE_UNKNOWN);
   if (tool) parts.push(toolEffects(tool));
   const effects = narrowed(together(parts), step.permits);
+  effects.person ||= !body.world.sources.settings.merge && merges(node, effects);
   found.set(node, effects);
   return effects;
 }

@@ -1,4 +1,3 @@
-import type { Effects } from '../program/contract.ts';
 import type { Workflow } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { boundsOf } from './bounds.ts';
@@ -21,7 +20,12 @@ import { checkWiring } from './rules/wiring.ts';
 import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './signature.ts';
 import type { Summary } from './unit.ts';
 
-function workflowOf(body: Body, flow: Flow, effects: Effects, commands: boolean): Workflow {
+function workflowOf(
+  body: Body,
+  flow: Flow,
+  { effects, ofSteps }: ReturnType<typeof effectsOf>,
+  commands: boolean,
+): Workflow {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
   const inputs = [...body.inputs.values()].map(plainInput);
@@ -42,7 +46,7 @@ function workflowOf(body: Body, flow: Flow, effects: Effects, commands: boolean)
     inputs: stated[0] ?? inputSchemaOf(inputs),
     outputs: stated[1] ?? derivedOutputs(body, flow),
     results: flow.results,
-    errors: errorsOf(body),
+    errors: errorsOf(body, ofSteps),
     effects,
     bounds: boundsOf(body, flow),
     guarantees: guaranteesOf(body, effects, commands),
@@ -61,7 +65,7 @@ export function summarise(body: Body): Summary {
   checkCommands(body, effects, ofSteps);
   checkCaching(body, ofSteps);
   return {
-    workflow: workflowOf(body, flow, effects, commands),
+    workflow: workflowOf(body, flow, { effects, ofSteps }, commands),
     needs: checkAuthority(body),
     frames: checkDepth(body),
     runsCommands: commands,

@@ -5,6 +5,7 @@ import { HeddleError } from '../program/errors.ts';
 import type { Program } from '../program/program.ts';
 import { onAbort } from './abort.ts';
 import type { Host } from './host.ts';
+import { wakeOf } from './parking.ts';
 import { abandonFrames, receiptOf } from './receipts.ts';
 import { obey, readInbox } from './requests.ts';
 import { openRoot, runRoot } from './root.ts';
@@ -20,13 +21,13 @@ function stopFor(outcome: FrameOutcome | undefined, halt: Halt | undefined): Sto
   return { status: halt && 'status' in halt ? halt.status : 'interrupted' };
 }
 
-/** Commits a worktree, and notes the workspace's tree, by which a fork knows whether it has changed since. */
+/** Commits a worktree, and notes the workspace's stamp, by which a fork knows whether it has changed since. */
 async function withWorkspace(run: Run, stop: Stop, wasCutShort: boolean): Promise<Stop> {
   try {
     await run.host.beforeStop?.(stop.status);
     return {
       ...stop,
-      tree: run.touched || wasCutShort ? await run.host.workspace.tree() : (run.state.tree ?? (await run.tree)),
+      tree: run.touched || wasCutShort ? await run.host.workspace.stamp() : (run.state.tree ?? (await run.tree)),
     };
   } catch (error) {
     if (!(error instanceof HeddleError)) throw error;
@@ -38,7 +39,7 @@ function record({ run, frame }: Place, stop: Stop): void {
   const { state, recorder } = run;
   const { status } = stop;
   if (isFinished(status)) abandonFrames(run, '');
-  recorder.emit('', { type: 'run.stopped', ...stop });
+  recorder.emit('', { type: 'run.stopped', ...stop, wake: isFinished(status) ? undefined : wakeOf(run) });
   if (!isFinished(status)) return;
   const receipt = receiptOf(state, frame.state, status);
   try {

@@ -6,9 +6,10 @@ import { hold } from './holds.ts';
 import { lookUp, type Reader, render, Unavailable, valueOf } from './references.ts';
 import type { Visit } from './run.ts';
 
-const SHOWN_CHARACTERS = 1_000_000;
+export const SHOWN_CHARACTERS = 1_000_000;
 
-async function changes({ run }: Visit): Promise<string | undefined> {
+async function changes({ run, changes: inWorktree }: Visit): Promise<string | undefined> {
+  if (inWorktree) return clip(await inWorktree(), SHOWN_CHARACTERS) || undefined;
   const base = run.state.start.tree;
   // People edit files while a run waits, so the tree is read afresh.
   const now = base && (await run.host.workspace.tree());

@@ -180,6 +180,8 @@ export interface Scope {
   tool(key: string, name: string, args: Json, options?: { readOnly?: boolean }): Promise<ToolCall>;
   /** Calls a key of the step's `workflows` (`wf_lint`) as a frame. Several may be in flight. A failure is in the result. */
   workflow(key: string, name: string, args: Json): Promise<ToolCall>;
+  /** Runs the valid arguments of a `Workflow` call, until `stop` if there is one. A failure is in the result. */
+  script(key: string, args: Json, stop?: AbortSignal): Promise<ToolCall>;
   /** What a person has said with `heddle steer`, to be shown before the effect with this key. */
   steering(key: string): string[];
   /** Such words are waiting now. This is not recorded, so it is for use inside an effect. */

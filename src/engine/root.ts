@@ -9,6 +9,7 @@ import { Activity } from './activity.ts';
 import { complaint, DEFAULT_COMMAND_MINUTES, hasFailed } from './commands.ts';
 import { openFrame, runFrame } from './frame.ts';
 import { openAccount } from './ledger.ts';
+import { idleStatus } from './parking.ts';
 import { type Account, emit, type Place, type Run } from './run.ts';
 import { commandsIn } from './steps/arguments.ts';
 
@@ -24,11 +25,12 @@ export function openRoot(run: Run, program: Program): Place {
   const workflow = workflowOf(program);
   const authority = narrow(narrow(USER_AUTHORITY, program.settings), workflow);
   const parkIfIdle = (): void => {
-    if (!activity.busy) run.halt({ status: 'held' });
+    if (!activity.busy) run.halt({ status: idleStatus(run) });
   };
   const activity: Activity = new Activity(undefined, { onChange: (busy) => busy || setImmediate(parkIfIdle) });
   const heritage = {
     run,
+    workspace: run.host.workspace,
     authority,
     activity,
     accounts: [openAccount(() => budgetOf(state, program), state.usage)],

@@ -108,6 +108,7 @@ export async function routeOf(at: Crossroads): Promise<Route | { error: Failure 
     return cancel(visit, `${step.name} ended the run${outcome.reason ? `: ${outcome.reason}` : '.'}`);
   if (request === 'refused') return refused(at);
   if (request === 'loop') return { ...again(at), rejections: at.rejections };
+  if (request === 'redo') return again(at, outcome.reason);
   if (request) return holdThenAgain(at, request);
   if (outcome.status === 'skipped') return onward(at, routeWhenSkipped(step, below));
 

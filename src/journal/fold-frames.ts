@@ -46,6 +46,7 @@ export function leaveStep(state: RunState, step: StepState, event: RunEvent & { 
   if (step.kind === 'agent' && outcome.status !== 'skipped') frame.complexity = outcome.complexity;
   if (event.rejections) frame.rejections[name] = event.rejections;
   else delete frame.rejections[name];
+  frame.draft = event.next === name ? outcome.draft : undefined;
   frame.next = event.next;
   frame.result = event.result;
   frame.feedback = event.feedback;

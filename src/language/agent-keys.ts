@@ -1,5 +1,5 @@
 import type { OutputField } from '../program/program.ts';
-import { listOf, oneOrMany, record, someOf, unsupported } from './collections.ts';
+import { listOf, oneOrMany, record, someOf } from './collections.ts';
 import { hooks } from './commands.ts';
 import { type Read, refine, refuse } from './reader.ts';
 import { filled, flag, located, matching, name, oneOf, text } from './scalars.ts';
@@ -95,5 +95,5 @@ export const AGENT_KEYS = {
   continue: located(name),
   pre_hook: hooks,
   post_hook: hooks,
-  isolation: unsupported('worktrees for single steps'),
+  isolation: oneOf('worktree'),
 };

@@ -44,10 +44,10 @@ function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
 
 function agent(fields: StepFields): Action | undefined {
   const { agent: role, prompt, skill: skills, complexity, output, model, tools, workflows } = fields;
-  const { continue: continues, pre_hook: preHooks = [], post_hook: postHooks = [] } = fields;
+  const { isolation, continue: continues, pre_hook: preHooks = [], post_hook: postHooks = [] } = fields;
   const promptReplace = (prompt && fields.prompt_replace) || undefined;
   const context = { prompt, promptReplace, skills, complexity, output, continues };
-  return role && { kind: 'agent', role, ...context, model, tools, workflows, preHooks, postHooks };
+  return role && { kind: 'agent', role, ...context, model, tools, workflows, isolation, preHooks, postHooks };
 }
 
 function script(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
-import { dirname, isAbsolute, join, sep } from 'node:path';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { ToolContext } from '../engine/ports.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import { sha256 } from '../program/digest.ts';
 import { HeddleError } from '../program/errors.ts';
+import { borrowedAt } from '../workspace/borrowed.ts';
 import { resolveInside } from '../workspace/paths.ts';
 
 const MAX_FILE_MB = 64;
@@ -14,7 +15,7 @@ export interface Place {
   /** As the caller wrote it. */
   path: string;
   real: string;
-  /** The workspace, or the run's folder. */
+  /** The workspace, the one whose ignored files it borrows, or the run's folder. */
   root: string;
   authority: Authority;
 }
@@ -22,6 +23,8 @@ export interface Place {
 /** `permits` speak of the workspace, so they have no say in the run's own folder. */
 export function rootFor(path: string, { workspace, authority }: ToolContext): Pick<Place, 'root' | 'authority'> {
   const { runDir } = workspace;
+  const lent = isAbsolute(path) ? undefined : borrowedAt(workspace.borrowed, join(workspace.root, path));
+  if (lent && lent.as !== 'copy') return { root: lent.lender, authority };
   if (!isAbsolute(path) || !`${path}${sep}`.startsWith(`${runDir}${sep}`)) return { root: workspace.root, authority };
   fs.mkdirSync(runDir, { recursive: true });
   return { root: runDir, authority: USER_AUTHORITY };
@@ -30,6 +33,10 @@ export function rootFor(path: string, { workspace, authority }: ToolContext): Pi
 export function locate(path: string, context: ToolContext, mode: 'read' | 'write'): Place {
   if (mode === 'write' && context.readOnly) {
     throw new HeddleError('SEC-004', `This agent only reads, so it cannot write ${path}.`);
+  }
+  const { workspace } = context;
+  if (mode === 'write' && borrowedAt(workspace.borrowed, resolve(workspace.root, path))) {
+    throw new HeddleError('SEC-004', `${path} is ignored by git, so it is read-only in this worktree.`);
   }
   const { root, authority } = rootFor(path, context);
   return { path, root, authority, real: resolveInside(root, path, authority, mode) };

@@ -87,5 +87,11 @@ export async function listing(
   // An empty list would pass for an empty folder.
   if (found.size === 0 && queue.every((file) => mayRead(authority, file))) locate(asked, context, 'read');
   const files = [...found.keys()].sort().map((file) => ({ path: file, stats: found.get(file) as Stats }));
-  return { root, authority, base, files, shown: (file) => (root === context.workspace.root ? file : join(root, file)) };
+  return {
+    root,
+    authority,
+    base,
+    files,
+    shown: (file) => (root === context.workspace.runDir ? join(root, file) : file),
+  };
 }

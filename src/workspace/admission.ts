@@ -3,6 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import type { Service } from '../engine/ports.ts';
 import { HeddleError } from '../program/errors.ts';
 import { mayExec, mayUseSecret } from '../program/grants.ts';
+import { containOrBorrow } from './borrowed.ts';
 import { contain } from './paths.ts';
 import { findProgram } from './programs.ts';
 import { requireSecrets } from './secrets.ts';
@@ -45,7 +46,8 @@ export function admit(site: Site, command: Service): { argv: string[]; cwd: stri
     throw cannotStart(name, `its working folder ${command.cwd ?? cwd} does not exist.`);
   }
   const isPath = command.contained || name.includes('/');
-  if (command.contained || (isPath && !isAbsolute(name) && !command.agent)) contain(site.root, resolve(cwd, name));
+  if (command.contained || (isPath && !isAbsolute(name) && !command.agent))
+    containOrBorrow(site.root, resolve(cwd, name), site.writer?.borrowed);
   const written = isPath && !name.includes('/') ? `./${name}` : name;
   // Under a list of programs, a step's own PATH cannot make a listed name stand for another file.
   const pinned = command.env?.PATH !== undefined && command.authority.permits.some(({ exec }) => exec !== true);

@@ -64,7 +64,7 @@ function sweep(site: Site, watches: Watch[]): Failure | undefined {
 /** Readies the workspace for a sandboxed command, and gives the way to put it right once the command's tree is gone. */
 export function openGuard(site: Site): (rules: Rules, authority: Authority) => () => Failure | undefined {
   const { root } = site;
-  const file = inRun(site, 'pending.json');
+  const file = join(site.writer?.folder ?? inRun(site), 'pending.json');
   const inFlight = new Set<Pending>();
   const all = (): Pending => ({
     watches: [...new Set([...inFlight].flatMap(({ watches }) => watches))],

@@ -49,7 +49,7 @@ export function contain(root: string, path: string): string {
 }
 
 /** Where a protected folder is a link, its files have a second name, which is as protected as the first. */
-function protectedNames(root: string, real: string): string[] {
+export function protectedNames(root: string, real: string): string[] {
   return PROTECTED_FOLDERS.flatMap((folder) => {
     const target = realPath(join(root, folder));
     return isWithin(real, target) ? [folder + real.slice(target.length)] : [];

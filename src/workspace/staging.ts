@@ -28,11 +28,25 @@ function gitCanRead(path: string): boolean {
   }
 }
 
-/** Brings the index up to date with `changed`, and takes `dropped` out of it. */
-export async function stage(changed: string[], dropped: string[], options: GitOptions): Promise<void> {
+/** Brings the index up to date with `changed`, and takes `dropped` out of it. `hashOnly` stores no content. */
+export async function stage(
+  changed: string[],
+  dropped: string[],
+  options: GitOptions,
+  hashOnly = false,
+): Promise<void> {
   if (changed.length + dropped.length === 0) return;
   const drop = ['--force-remove', ...dropped.map((path) => `./${path}`), '--no-force-remove'];
-  const args = ['update-index', ...drop, '--add', '--remove', '--replace', '-z', '--stdin'];
+  const args = [
+    'update-index',
+    ...drop,
+    ...(hashOnly ? ['--info-only'] : []),
+    '--add',
+    '--remove',
+    '--replace',
+    '-z',
+    '--stdin',
+  ];
   const update = (paths: string[]): Promise<string> =>
     git(args, { ...options, input: paths.map((path) => `${path}\0`).join('') });
   // One file that git cannot read must not hide all the other changes.

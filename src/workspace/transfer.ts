@@ -7,7 +7,8 @@ import { gitId, writeCommit, writeTree } from './objects.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { repositoryOf } from './repository.ts';
 import { inRun } from './site.ts';
-import { privately, type RunPlace, treeOf } from './tree.ts';
+import { privately, type RunPlace } from './snapshot.ts';
+import { treeOf } from './tree.ts';
 
 /** A workspace's tracked and untracked files, its HEAD and `run.dir` at one moment. It is plain JSON. */
 export interface Capture {
@@ -17,6 +18,7 @@ export interface Capture {
   tree: string;
   /** The tree of the whole checkout. */
   files: string;
+  head?: string;
 }
 
 export interface CaptureOptions {
@@ -65,7 +67,7 @@ export async function captureWorkspace(
   const parents = [head, since?.commit].filter((id) => id !== undefined);
   const commit = await writeCommit(tree, parents, `The workspace of ${site.run}`, options);
   const known = [since?.commit, base].filter((id) => id !== undefined);
-  return { capture: { commit, tree, files }, bundle: await bundleOf(commit, known, options) };
+  return { capture: { commit, tree, files, head }, bundle: await bundleOf(commit, known, options) };
 }
 
 /** `git bundle create` takes only refs, and a ref to the run's own objects would break the repository for others. */

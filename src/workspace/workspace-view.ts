@@ -7,7 +7,7 @@ import { isVisible, type Mount, mountAt } from './mounts.ts';
 import { pathFrom, realPath } from './paths.ts';
 import type { Rules } from './rules.ts';
 
-const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
+export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
 export function listing(folder: string): Dirent[] {
   try {

@@ -9,7 +9,7 @@ import { repositoryOf } from './repository.ts';
 import { sandboxState } from './sandbox.ts';
 import { secretsOf } from './secrets.ts';
 import { inRun, type Site } from './site.ts';
-import { diffOf, treeOf } from './tree.ts';
+import { diffOf, stampOf, treeOf } from './tree.ts';
 
 /** Starts nothing and writes nothing until it is used. */
 export function openWorkspace(options: Site): Workspace {
@@ -20,8 +20,10 @@ export function openWorkspace(options: Site): Workspace {
   const launcher: Launcher = { site, withheld: names, masker, repository, guard: openGuard(site) };
   const runDir = inRun(site, 'files');
   const makeRunDir = (): void => void mkdirSync(runDir, { recursive: true, mode: 0o700 });
+  let writers: ReturnType<Workspace['writers']> | undefined;
   return {
     root: site.root,
+    borrowed: site.writer?.borrowed,
     get runDir() {
       makeRunDir();
       return runDir;
@@ -37,6 +39,10 @@ export function openWorkspace(options: Site): Workspace {
     },
     mask: masker.mask,
     tree: async () => repository && treeOf(site, repository),
+    stamp: async () => repository && stampOf(site, repository),
+    writers: async () =>
+      repository &&
+      (writers ??= import('./writers.ts').then(({ openWriters }) => openWriters(site, repository, openWorkspace))),
     diff: async (from, to) => (repository ? masker.mask(await diffOf(site, repository, from, to)) : ''),
   };
 }

@@ -8,6 +8,7 @@ import { unlessReused } from '../reuse.ts';
 import type { Visit } from '../run.ts';
 import { scopeOf } from '../scope.ts';
 import { Slot } from '../slots.ts';
+import { turnAt } from '../turns.ts';
 import { succeeded } from '../visit.ts';
 import { hookArguments, runPostHooks, runPreHooks } from './hooks.ts';
 import { turnOf } from './turn.ts';
@@ -56,20 +57,25 @@ async function takeTurn(visit: Visit<AgentStep>): Promise<StepOutcome> {
   });
 }
 
+async function turnWithHooks(visit: Visit<AgentStep>): Promise<StepOutcome> {
+  let reused = false;
+  try {
+    const outcome = await timed(visit, takeTurn);
+    reused = outcome.reused ?? false;
+    return outcome;
+  } finally {
+    if (visit.step.postHooks.length > 0 && !reused && !visit.run.halted) await runPostHooks(visit);
+  }
+}
+
 export function agentStep(arrived: Visit<AgentStep>): Promise<StepOutcome> {
   const { step, run } = arrived;
-  const slots = [...(step.writes && arrived.sideBySide ? [new Slot(run.writers)] : []), new Slot(run.agents)];
+  const takesTurns = step.writes && arrived.sideBySide && !step.isolation;
+  const slots = [...(takesTurns ? [turnAt(arrived.workspace, 'write')] : []), new Slot(run.agents)];
   return arrived.activity.child({ slots }, async (activity) => {
     const visit = { ...arrived, activity };
     // The wait for a slot is no part of the step's time.
     await activity.work(visit.signal, async () => {});
-    let reused = false;
-    try {
-      const outcome = await timed(visit, takeTurn);
-      reused = outcome.reused ?? false;
-      return outcome;
-    } finally {
-      if (step.postHooks.length > 0 && !reused && !run.halted) await runPostHooks(visit);
-    }
+    return step.isolation ? (await import('../isolation.ts')).isolated(visit, turnWithHooks) : turnWithHooks(visit);
   });
 }

@@ -40,7 +40,7 @@ function authorityIn(callee: Workflow, { authority, declared, frame }: Call): Au
 
 async function enter(visit: Call, opening: Opening): Promise<Returned> {
   const { name, budget } = opening.workflow;
-  const body = (inner: Call): Promise<FrameOutcome> => runFrame(openFrame(inner, opening));
+  const body = (inner: Call): Promise<FrameOutcome> => runFrame(openFrame(inner, opening), inner);
   const land = await visit.run.host.takeOff(name);
   try {
     const outcome = await (budget
@@ -59,7 +59,7 @@ async function cacheKey(visit: Call, { workflow, inputs, commands, entry }: Open
   const { run, skills, tier, feedback } = visit;
   const { hash, effects } = workflow.contract;
   const reads = effects.read === true || effects.read.length > 0;
-  const tree = reads ? await run.host.workspace.tree() : '';
+  const tree = reads ? await visit.workspace.stamp() : '';
   if (tree === undefined || commands.size > 0 || entry) return null;
   const { task, setting } = run.state.start;
   const sorted = Object.entries(inputs).toSorted(([a], [b]) => (a < b ? -1 : 1));

@@ -1,0 +1,22 @@
+import type { Permits } from './authority.ts';
+import { type Program, type Step, workflowOf } from './program.ts';
+
+export function permitsWriting({ write }: Permits): boolean {
+  return write === true || write.length > 0;
+}
+
+/** The step has an agent that may write, at any depth. */
+export function mayChangeFiles(step: Step, program: Program): boolean {
+  if (step.permits && !permitsWriting(step.permits)) return false;
+  const calleeMay = (key: string): boolean => workflowOf(program, key).contract.effects.agent_writes;
+  switch (step.kind) {
+    case 'agent':
+      return step.writes || Object.values(step.workflows).some(calleeMay);
+    case 'call':
+      return !('workflow' in step.target) || calleeMay(step.target.workflow);
+    case 'parallel':
+      return step.branches.some((branch) => mayChangeFiles(branch, program));
+    default:
+      return step.kind === 'for_each' && mayChangeFiles(step.body, program);
+  }
+}

@@ -1,0 +1,114 @@
+import { copyFileSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { sha256 } from '../program/digest.ts';
+import { isWithin } from '../program/path-patterns.ts';
+import { entriesOf, type GitOptions, git } from './git.ts';
+import { gitId } from './objects.ts';
+import { pathFrom } from './paths.ts';
+import type { Repository } from './repository.ts';
+import { inRun, type Site } from './site.ts';
+import { stage } from './staging.ts';
+
+/** Where one run works. */
+export type RunPlace = Pick<Site, 'root' | 'home' | 'run' | 'env' | 'writer'>;
+
+interface Wanted {
+  /** Like every path here, from the top of the checkout. */
+  folder: string;
+  leftOut?: string;
+  /** It will only be compared, so no file's content is stored. */
+  toCompare?: boolean;
+  listIgnored?: boolean;
+}
+
+export interface Snapshot {
+  tree: string;
+  /** What no tree holds: ignored files and folders, and nested repositories. */
+  ignored: string[];
+}
+
+/** Past either of these, untracked files are compared by their sizes and times, and are not read. */
+const MOST_READ = { files: 2000, bytes: 32 * 2 ** 20 };
+
+let indexes = 0;
+
+/** New objects go to the run's folder, so the user's repository is only read. */
+export function privately(site: RunPlace, { top, commonDir }: Repository, index?: string): GitOptions {
+  const objects = inRun(site, 'objects');
+  mkdirSync(objects, { recursive: true, mode: 0o700 });
+  const variables = {
+    GIT_OBJECT_DIRECTORY: objects,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`,
+    GIT_INDEX_FILE: index,
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+  return { cwd: top, env: site.env, variables };
+}
+
+/** The copy keeps its time, by which git knows which entries are too recent to trust. */
+export function copyIndex(from: string, to: string): void {
+  const stats = statSync(from, { throwIfNoEntry: false });
+  if (!stats) return;
+  copyFileSync(from, to);
+  utimesSync(to, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}
+
+/** Gives `body` an empty index, which is gone afterwards. */
+export async function withIndex<T>(
+  site: RunPlace,
+  repository: Repository,
+  body: (options: GitOptions, index: string) => Promise<T>,
+): Promise<T> {
+  const index = inRun(site, `index-${process.pid}-${indexes++}`);
+  try {
+    return await body(privately(site, repository, index), index);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+function stampIfBulky(top: string, paths: string[]): string | undefined {
+  const all = paths.map((path) => lstatSync(join(top, path), { throwIfNoEntry: false }));
+  const bytes = all.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
+  if (paths.length <= MOST_READ.files && bytes <= MOST_READ.bytes) return undefined;
+  return sha256(all.map((stats, at) => `${paths[at]}\0${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`).join('\0'));
+}
+
+/** `git status` is the one command that looks at the files on several threads. It is kept out of nested repositories. */
+async function statusOf({ folder, listIgnored }: Wanted, options: GitOptions): Promise<string[]> {
+  const flags = ['--porcelain', '-z', '-uall', '--no-renames', '--ignore-submodules=all', '--no-ahead-behind'];
+  if (listIgnored) flags.push('--ignored=matching');
+  return entriesOf(await git(['status', ...flags, ...(folder ? ['--', `:(literal)${folder}`] : [])], options));
+}
+
+/** The tracked and untracked files as they are now. There is none where git is missing, or will not work here. */
+export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wanted): Promise<Snapshot | undefined> {
+  const { top, gitDir } = repository;
+  const { folder, toCompare } = wanted;
+  const leftOut = [wanted.leftOut, pathFrom(top, site.home)].filter((path): path is string => !!path);
+  const borrowed = new Set(site.writer?.borrowed.map(({ path }) => pathFrom(top, path)));
+  const isBorrowed = (path: string): boolean =>
+    borrowed.has(path) || (path.includes('/') && isBorrowed(path.slice(0, path.lastIndexOf('/'))));
+  const counts = (path: string): boolean => !leftOut.some((each) => isWithin(path, each));
+  return withIndex(site, repository, async (options, index) => {
+    copyIndex(site.writer?.index ?? join(gitDir, 'index'), index);
+    const tracked = async (paths: string[]): Promise<string[]> =>
+      entriesOf(await git(['ls-files', '-z', '--', ...paths.map((path) => `:(literal)${path}`)], options));
+    const found = await Promise.all([statusOf(wanted, options), leftOut.length > 0 ? tracked(leftOut) : []]).catch(
+      () => undefined,
+    );
+    if (!found) return undefined;
+    const [entries, dropped] = found;
+    const paths = (pattern: RegExp): string[] =>
+      entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(3).replace(/\/$/, '') : [])).filter(counts);
+    const untracked = paths(/^\?\? .*[^/]$/s).filter((path) => borrowed.size === 0 || !isBorrowed(path));
+    const stamp = toCompare ? stampIfBulky(top, untracked) : undefined;
+    await stage([...paths(/^.[^ ?!]/), ...(stamp ? [] : untracked)], dropped, options, toCompare);
+    const write = ['write-tree', '--missing-ok', ...(folder ? [`--prefix=${folder}/`] : [])];
+    const tree = await gitId(write, options).catch(async (error: unknown) => {
+      if (!folder || (await tracked([folder])).length > 0) throw error;
+      return gitId(['mktree'], options);
+    });
+    return { tree: stamp ? `${tree}+${stamp}` : tree, ignored: paths(/^(!!|\?\? .*\/$)/s) };
+  });
+}
