@@ -16,10 +16,17 @@ export function admitInputs(workflow: Workflow, given: JsonObject): JsonObject {
   return inputs;
 }
 
-/** A `null` for an argument that need not be given, and cannot be null, means that it is not given. */
+/**
+ * A `null` for an argument that need not be given, and cannot be null, means that it is not given. An input that the
+ * callee has no place for is there for the step's `when`, since the check lets no other through.
+ */
 export function lessLeftOut(args: JsonObject, schema: Schema): JsonObject {
   const required = Array.isArray(schema.required) ? schema.required : [];
   const isLeftOut = (name: string): boolean =>
     !required.includes(name) && validate(schema, { [name]: null }).some(({ path }) => path === `/${name}`);
-  return Object.fromEntries(Object.entries(args).filter(([name, value]) => value !== null || !isLeftOut(name)));
+  const isClosed = schema.additionalProperties === false && !schema.patternProperties;
+  const hasPlace = (name: string): boolean => !isClosed || Object.hasOwn((schema.properties ?? {}) as JsonObject, name);
+  return Object.fromEntries(
+    Object.entries(args).filter(([name, value]) => hasPlace(name) && (value !== null || !isLeftOut(name))),
+  );
 }

@@ -1,6 +1,7 @@
 import type { Reference } from '../program/template.ts';
+import { readsInput } from '../program/when.ts';
 import { onlyKey, record, someOf } from './collections.ts';
-import { compact, mismatch, type Read, refine, refuse } from './reader.ts';
+import { compact, mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import { KINDS, STEP_KEYS } from './step-keys.ts';
 import { actionOf, type StepFields } from './step-kinds.ts';
 import type { BindingSyntax, ForEachSyntax, Mention, StepSyntax } from './syntax.ts';
@@ -9,8 +10,11 @@ import { childOf, positionsIn } from './tree.ts';
 const IN_SCRIPT = { hint: 'It belongs inside "script".' };
 const COMMAND = { means: 'script', hint: 'A command is written script: {command: npm, args: [test]}.' } as const;
 
-const stepFields: Read<StepFields> = record(
-  { ...STEP_KEYS, parallel: someOf((node, label, reading) => branch(node, label, reading)) },
+/** Steps hold steps, so a schema names their shape. */
+const STEP_SHAPE = () => ({ $ref: '#/definitions/step' });
+
+export const stepFields: Read<StepFields> = record(
+  { ...STEP_KEYS, parallel: someOf(shaped(STEP_SHAPE, (node, label, reading) => branch(node, label, reading))) },
   {
     needs: ['name', [...KINDS]],
     mistaken: {
@@ -44,7 +48,8 @@ function aroundItems(step: StepSyntax, items: Reference, fields: StepFields, own
   const { next, conditions, onFail, gate, permits, budget, when, ...rest } = step;
   const mentions = [...(each?.mentions ?? []), ...(gated?.mentions ?? [])];
   const shared: BindingSyntax[] = step.inputs.filter((input) => !names(input.mentions, as));
-  const whenOfAll = shared.length === step.inputs.length ? when : undefined;
+  const readsItem = step.inputs.some((input) => !shared.includes(input) && readsInput(when, input.name));
+  const whenOfAll = readsItem ? undefined : when;
   const body = compact({ ...rest, conditions: [], mentions: own, when: whenOfAll ? undefined : when }) as StepSyntax;
   return compact<ForEachSyntax>({
     name,
@@ -103,6 +108,7 @@ const step: Read<StepSyntax> = (node, label, reading) => {
   if (each?.value.items) return aroundItems(parsed, each.value.items, fields, own);
   return childOf(node, 'for_each') ? withoutItems(parsed) : parsed;
 };
+step.shape = STEP_SHAPE;
 
 /** With no sound `for_each`, neither the step's value nor the item's name is known. */
 function withoutItems({ name, at, next, conditions, maxVisits }: StepSyntax): StepSyntax {

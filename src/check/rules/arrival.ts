@@ -1,5 +1,6 @@
 import type { Authority, Permits } from '../../program/authority.ts';
 import type { Binding, CallStep, Input } from '../../program/program.ts';
+import { readsInput } from '../../program/when.ts';
 import { uncacheable } from '../effects.ts';
 import { isOpen } from '../references.ts';
 import { type Block, refuse, type Unit, type World } from '../unit.ts';
@@ -60,6 +61,7 @@ export function checkArrival({ sources }: World, unit: Unit, { step, depth }: Ar
       refuse(unit, 'WIRE-001', at, `The caller does not bind the input "${name}".`, 'Remove it, or give it a default.');
   }
   for (const name of isOpen(contract.inputs) ? [] : bindings.keys()) {
+    if (readsInput(step.when, name)) continue;
     refuse(
       unit,
       'WIRE-001',

@@ -1,5 +1,6 @@
 import type { BindingSyntax } from '../../language/syntax.ts';
 import type { Input } from '../../program/program.ts';
+import { readsInput } from '../../program/when.ts';
 import { isObject, type Schema } from '../../schema/json.ts';
 import { fieldOf, nullable } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
@@ -76,11 +77,12 @@ function checkArguments(body: Body, node: Node, callable: Callable): void {
   const { unit } = body;
   const { step } = node;
   const parameters = new Map(callable.parameters.map((parameter) => [parameter.name, parameter]));
+  const when = step.when ?? (node.parent?.step.kind === 'for_each' ? node.parent.step.when : undefined);
   for (const binding of step.inputs) {
     const { name, at } = binding;
     const parameter = parameters.get(name);
     if (parameter) checkArgument(body, node, callable, binding, parameter);
-    else if (!callable.open) {
+    else if (!callable.open && !readsInput(when, name)) {
       const hint = hintFor(unit, name, parameters.keys(), `Its inputs are: ${listed(parameters.keys())}.`);
       refuse(unit, 'WIRE-001', at, `${callable.name} has no input "${name}".`, hint);
     }
