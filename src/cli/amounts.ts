@@ -20,3 +20,9 @@ export function parseDays(text: string): number {
   if (amount !== undefined) return Number(amount) / (PER_DAY[unit] ?? 1);
   throw misuse(`"${text}" is no age. Give days, as in --older-than 7, or 12h or 30m.`);
 }
+
+export function parsePort(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  if (/^\d+$/.test(given) && Number(given) < 65_536) return Number(given);
+  throw misuse(`"${given}" is no port. Give a number up to 65535, or 0 for any free one.`);
+}

@@ -11,7 +11,11 @@ const IN_BACKGROUND = 'HEDDLE_DETACHED';
 
 type Word = { run: string } | { trouble: Trouble };
 
-async function work(leg: Leg): Promise<void> {
+export function isInBackground(): boolean {
+  return Boolean(process.env[IN_BACKGROUND] && process.send);
+}
+
+export async function work(leg: Leg): Promise<void> {
   delete process.env[IN_BACKGROUND];
   let told = false;
   const tellParent = (word: Word): void => {
@@ -26,13 +30,15 @@ async function work(leg: Leg): Promise<void> {
   }
 }
 
-function launch(): Promise<Word> {
+/** `order` is sent to the child, where its command line does not say what to do. */
+export function launch(order?: object): Promise<Word> {
   const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     env: { ...process.env, [IN_BACKGROUND]: '1' },
   });
   child.unref();
+  if (order) child.send(order, () => {});
   return new Promise((resolve, reject) => {
     const message = 'The background process ended before the run started. Try it without --detach.';
     child.once('message', (word) => resolve(word as Word));
@@ -43,7 +49,7 @@ function launch(): Promise<Word> {
 
 /** Hands the leg to a child, and returns once that has the run on disk or has been refused. */
 export async function detach(invocation: Invocation, leg: Leg): Promise<number> {
-  if (process.env[IN_BACKGROUND] && process.send) {
+  if (isInBackground()) {
     await work(leg);
     return EXIT.ok;
   }

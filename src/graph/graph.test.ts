@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { checked, on, RUN, steps } from '../check/check.fixture.ts';
 import { layOut } from './layout.ts';
 import { toMermaid } from './mermaid.ts';
-import { programGraph } from './model.ts';
+import { programGraph } from './drawing.ts';
 import { toSvg } from './svg.ts';
 
 const graphFor = async (files) => programGraph((await checked(files)).program());

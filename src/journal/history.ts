@@ -1,5 +1,6 @@
 import type { Context, JournalEntry, RunEvent, StepOutcome, ToolCall } from './events.ts';
 import { apply } from './fold.ts';
+import { SUBMITTED_SCRIPT } from './fold-steps.ts';
 import { openHolds, type RunState, type StepState } from './state.ts';
 import { usageView } from './summary.ts';
 import type { StepDetail, StepSummary } from './views.ts';
@@ -20,6 +21,8 @@ export interface History {
   focus?: string;
   context?: Context;
   outcome?: StepOutcome;
+  script?: StepDetail['script'];
+  log?: string[];
   calls: Map<string, ToolCall | undefined>;
   decisions: StepDetail['decisions'];
 }
@@ -50,17 +53,19 @@ export function remember(history: History, entry: JournalEntry): void {
 
 function rememberFocus(history: History, event: RunEvent, step: StepState): void {
   if (event.type === 'step.finished') history.outcome = event.outcome;
+  if (event.type === 'step.logged') (history.log ??= []).push(event.kind === 'log' ? event.text : `# ${event.text}`);
   if (event.type === 'hold.released') {
     history.decisions.push({ ...event.decision, at: new Date(event.at).toISOString(), digest: event.digest });
   }
   if (event.type !== 'effect.started' && event.type !== 'effect.finished') return;
   const value = event.type === 'effect.finished' ? event.value : undefined;
   if (event.kind === 'tool') history.calls.set(`${step.attempt}:${event.key}`, value as ToolCall | undefined);
+  if (step.kind === 'javascript' && event.key === SUBMITTED_SCRIPT) history.script = value as History['script'];
   if (event.kind === 'context' && event.key === 'context' && value) history.context = value as Context;
 }
 
 /** The steps that wait at a hold, with those around them. */
-function heldSteps(state: RunState): Set<string> {
+export function heldSteps(state: RunState): Set<string> {
   const held = new Set<string>();
   for (const { address } of openHolds(state)) {
     for (let step = state.steps[address]; step; step = state.steps[step.above ?? '']) held.add(step.address);
@@ -68,13 +73,14 @@ function heldSteps(state: RunState): Set<string> {
   return held;
 }
 
-function stepSummary({ step, startedMs, endedMs }: Past, state: RunState, held: Set<string>): StepSummary {
+export function stepSummary({ step, startedMs, endedMs }: Past, state: RunState, held: Set<string>): StepSummary {
   const { outcome } = step;
   const stopped = state.status === 'failed' || state.status === 'succeeded' || !state.steps[step.address];
   const unfinished = stopped ? 'cancelled' : held.has(step.address) ? 'held' : state.status;
   return {
     address: step.address,
     kind: step.kind,
+    phase: step.phase,
     status: outcome?.status ?? unfinished,
     result: outcome?.result ?? null,
     reused: outcome?.reused ?? false,
@@ -101,6 +107,8 @@ export function stepDetail(history: History): StepDetail | undefined {
     complexity: context?.tier,
     report: outcome?.report,
     value: outcome?.value,
+    script: history.script,
+    log: history.log,
     calls: [...history.calls.values()].filter((call) => call !== undefined),
     decisions: history.decisions,
   };

@@ -1,4 +1,4 @@
-import { programGraph } from '../../graph/model.ts';
+import { programGraph } from '../../graph/drawing.ts';
 import { workflowOf } from '../../program/program.ts';
 import { flag, type Invocation, misuse, word } from '../invocation.ts';
 import { present } from '../output.ts';

@@ -1,14 +1,12 @@
 import { serveMcp } from '../../mcp/serve.ts';
+import { parsePort } from '../amounts.ts';
 import { flag, type Invocation, isOn, misuse } from '../invocation.ts';
 
 export async function mcp(invocation: Invocation): Promise<void> {
   const http = isOn(invocation, 'http');
   const given = flag(invocation, 'port');
   if (given !== undefined && !http) throw misuse('--port is for the HTTP server. Add --http.');
-  if (given !== undefined && !(/^\d+$/.test(given) && Number(given) < 65_536)) {
-    throw misuse(`"${given}" is no port. Give a number up to 65535, or 0 for any free one.`);
-  }
-  const port = given === undefined ? undefined : Number(given);
+  const port = parsePort(given);
   // A client that closes its end of a pipe has left, which is no failure.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   await serveMcp(await invocation.project(), { http, port, answers: flag(invocation, 'answers') });

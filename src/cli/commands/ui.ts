@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { existsSync, fstatSync } from 'node:fs';
+import { type Failure, HeddleError } from '../../program/errors.ts';
+import { carryOut } from '../../server/orders.ts';
+import type { Order } from '../../server/views.ts';
+import { parsePort } from '../amounts.ts';
+import { isInBackground, launch, work } from '../detach.ts';
+import { interruptible } from '../interrupt.ts';
+import { flag, type Invocation, misuse } from '../invocation.ts';
+import { present, tell } from '../output.ts';
+import { bold, dim } from '../style.ts';
+import { warning } from '../views/status.ts';
+
+/** Each order gets a process of its own, so that its run outlives the server, and never learns the token. */
+async function dispatch(order: Order): Promise<string> {
+  const word = await launch(order);
+  if ('trouble' in word) throw HeddleError.from(word.trouble as Failure);
+  return word.run;
+}
+
+export async function ui(invocation: Invocation): Promise<void> {
+  const answers = flag(invocation, 'answers');
+  if (isInBackground()) {
+    const [order] = (await once(process, 'message')) as [Order];
+    return work(async (watching) => carryOut(await invocation.project(), order, { answers, ...watching }));
+  }
+  const port = parsePort(flag(invocation, 'port'));
+  if (answers !== undefined && !existsSync(answers)) {
+    throw misuse(`There is no answers file at ${answers}. Correct the path after --answers.`);
+  }
+  const project = await invocation.project();
+  const { servePage } = await import('../../server/serve.ts');
+  const served = await servePage({ project, dispatch, scripted: answers !== undefined }, port);
+  const interrupt = interruptible();
+  present(invocation, { url: served.link }, () => [
+    `Open ${bold(served.link)}`,
+    dim('Whoever has this link can start runs and decide gates. Ctrl-C ends the page, and its runs go on.'),
+  ]);
+  if (fstatSync(1).isFile()) tell([warning('The link went to a file. Keep that file where no agent can read it.')]);
+  await once(interrupt.signal, 'abort');
+  await served.close();
+  interrupt.release();
+}
