@@ -38,6 +38,7 @@ async function reserveAndCall(at, address, name, call) {
     if (short.some(({ open }) => open.length > 0)) {
       run.reached('a call that waits for others to settle');
       await abortable(signal, (wake) => run.queue.push(wake));
+      signal.throwIfAborted();
     } else if (short.at(-1) === run.root) {
       await hold(at, address, 'budget');
       return false;
