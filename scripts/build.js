@@ -11,15 +11,17 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** Each becomes `dist/lib/NAME.js`, an ES module that can also start a process or a worker. */
-const ENTRY_POINTS = { cli: 'src/cli/main.ts', index: 'src/index.ts' };
+const ENTRY_POINTS = { cli: 'src/cli/main.ts', index: 'src/index.ts', 'script-worker': 'src/javascript/worker.ts' };
 
 const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }));
 publish(join(root, 'dist/lib'), {
   'THIRD-PARTY-NOTICES.txt': noticesFor(root, [code.metafile]),
+  'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
   ...code.files,
 });
 
 if (!process.argv.includes('--no-types')) {
+  await import('./build-page.js');
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   execFileSync(process.execPath, [tsc, '-p', 'tsconfig.types.json'], { cwd: root, stdio: 'inherit' });
 }

@@ -48,7 +48,10 @@ export function apiOf(service: Service): Hono {
       const { q: text, status, before } = c.req.query();
       return c.json(await runList(project, { text, before, statuses: status ? [status as RunStatus] : undefined }));
     })
-    .get('/runs/:run', async (c) => c.json(runView(await project.summary(c.req.param('run')), c.req.query('hold'))))
+    .get('/runs/:run', async (c) => {
+      const run = c.req.param('run');
+      return c.json(await runView(await project.summary(run), c.req.query('hold'), () => read(run)));
+    })
     .get('/runs/:run/graph', async (c) => {
       const reading = await read(c.req.param('run'));
       return c.json(liveGraph(reading.program, sightOf(c), reading));

@@ -1,8 +1,9 @@
 import type { RunStatus } from '../journal/events.ts';
-import type { RunSummary } from '../journal/views.ts';
+import type { HoldView, RunSummary } from '../journal/views.ts';
 import type { Project, RunQuery } from '../project/api.ts';
 import { answerInputs, fieldFor } from './forms.ts';
-import type { RunList, RunRow, RunView } from './views.ts';
+import type { Reading } from './reading.ts';
+import type { OpenHold, RunList, RunRow, RunView } from './views.ts';
 
 const PAGE_RUNS = 25;
 const LONGEST_LINE = 300;
@@ -30,9 +31,16 @@ export async function inboxOf(project: Project): Promise<RunList> {
   return { runs: unfinished.filter(({ status, holds }) => status !== 'running' || holds.length > 0).map(rowOf) };
 }
 
+async function openHold(hold: HoldView, read: () => Promise<Reading>): Promise<OpenHold> {
+  const step = hold.kind === 'human_gate' || hold.report ? (await read()).state.steps[hold.address] : undefined;
+  const isAfter = step?.outcome !== undefined;
+  const fields = hold.kind === 'ask' ? answerInputs(hold.schema).map(fieldFor) : [];
+  return { ...hold, fields, isProse: isAfter && step.kind === 'agent', repeats: isAfter && hold.kind === 'human_gate' };
+}
+
 /** Only one hold comes whole, since each may carry a large diff. */
-export function runView({ holds, ...summary }: RunSummary, at: string | undefined): RunView {
-  const shown = holds.find(({ address }) => address === at) ?? holds[0];
-  const hold = shown && { ...shown, fields: shown.kind === 'ask' ? answerInputs(shown.schema).map(fieldFor) : [] };
-  return { ...summary, holds: holds.map(({ address, reason }) => ({ address, reason })), hold };
+export async function runView(run: RunSummary, at: string | undefined, read: () => Promise<Reading>): Promise<RunView> {
+  const shown = run.holds.find(({ address }) => address === at) ?? run.holds[0];
+  const holds = run.holds.map(({ address, reason }) => ({ address, reason }));
+  return { ...run, holds, hold: shown && (await openHold(shown, read)) };
 }

@@ -35,6 +35,10 @@ export interface RunList {
 export interface OpenHold extends HoldView {
   /** For the answer to a question. */
   fields: Field[];
+  /** Its report is an agent's. Any other, such as a command that is about to run, has to be shown letter for letter. */
+  isProse: boolean;
+  /** A rejection with feedback runs the step again. */
+  repeats: boolean;
 }
 
 export interface RunView extends Omit<RunSummary, 'holds'> {
