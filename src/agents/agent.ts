@@ -1,4 +1,5 @@
 import type { Agent, Scope, Turn, TurnReply } from '../engine/ports.ts';
+import { WORKFLOW_TOOL } from '../program/program.ts';
 import { type Json, own } from '../schema/json.ts';
 import type { Backend } from './backend.ts';
 import { isCodingAgent } from './backends/acp/installed.ts';
@@ -12,16 +13,18 @@ import { finalizeTool } from './finalize.ts';
 import { Tally } from './tally.ts';
 import { Toolbox } from './toolbox.ts';
 import { type AgentTool, engineTool, signaturesOf, skillTool, workflowTools } from './tools.ts';
+import { Background, workflowTool } from './workflow-tool.ts';
 
 type Conversation = { backend: string; told: Told; transcript: Json };
 
-function toolsOf(caller: Caller): AgentTool[] {
+function toolsOf(caller: Caller, background: Background | undefined): AgentTool[] {
   const { scope, turn } = caller;
   const { step, skills } = turn;
   return [
     ...signaturesOf(scope, step.tools).map((signature) => engineTool(scope, signature, !step.writes)),
     ...workflowTools(scope, step),
     ...(step.tools.includes(CALL_AGENT) ? [consultTool(caller)] : []),
+    ...(background ? [workflowTool(scope, turn, background)] : []),
     // Discovering a skill is what grants the tool that loads it.
     ...(skills.discover.length > 0 ? [skillTool(scope, skills.discover)] : []),
   ];
@@ -42,13 +45,16 @@ async function takeTurn(scope: Scope, turn: Turn, backend: Backend): Promise<Tur
   );
   const tally = new Tally(scope);
   const choice = modelChoice(scope, role, context.tier, step.model);
+  const background = step.tools.includes(WORKFLOW_TOOL) ? new Background() : undefined;
   const tools = new Toolbox(scope, tally, () => ({
-    tools: toolsOf({ scope, turn, tally, choice, backend }),
+    tools: toolsOf({ scope, turn, tally, choice, backend }, background),
     finalize: finalizeTool(turn),
   }));
   const briefing = { scope, address, context, choice, tools, tally, writes: step.writes };
   const session = backend.open({ ...briefing, transcript: earlier?.transcript });
-  const reply = await conclude(scope, turn, session).finally(() => session.close?.());
+  const reply = await conclude(scope, turn, background?.around(session) ?? session).finally(() =>
+    Promise.all([session.close?.(), background?.close()]),
+  );
   if (!step.continued) return reply;
   const told = toldAfter(earlier?.told ?? {}, role, turn, { address, text: reply.report });
   const conversation: Conversation = { backend: backend.name, told, transcript: session.transcript() };

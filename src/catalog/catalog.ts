@@ -10,7 +10,7 @@ import { own } from '../schema/json.ts';
 import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
 import { addressOf, isRemote } from './address.ts';
 import { type Lockfile, readLockfile } from './lockfile.ts';
-import { CONFIG_FILE, type Env, WORKFLOWS_FOLDER } from './places.ts';
+import { CONFIG_FILE, type Env, SCRIPTS_FOLDER, WORKFLOWS_FOLDER } from './places.ts';
 import { Prompts } from './prompts.ts';
 import { Remotes } from './remotes.ts';
 import { secretNamesIn } from './secrets.ts';
@@ -33,7 +33,7 @@ export interface CatalogOptions {
 }
 
 export interface Catalog extends Sources {
-  /** The files of `.heddle/workflows/`, by name. */
+  /** The files of `.heddle/workflows/`, then the scripts of `.claude/workflows/`, by name. */
   projectFiles(): SourceFile[];
   isBuiltin(file: SourceFile): boolean;
   /** The variables that the config or any of the project's workflows names under `secrets`. */
@@ -76,10 +76,12 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
   }
 
   function projectFiles(): SourceFile[] {
-    const folder = { shelf: project, path: WORKFLOWS_FOLDER };
-    return workflows.namesIn(folder).flatMap((name) => {
-      const file = orMissing(() => workflows.inFolder(folder, name));
-      return file && !('missing' in file) ? file : [];
+    return [WORKFLOWS_FOLDER, SCRIPTS_FOLDER].flatMap((path) => {
+      const folder = { shelf: project, path };
+      return workflows.namesIn(folder).flatMap((name) => {
+        const file = orMissing(() => workflows.inFolder(folder, name));
+        return file && !('missing' in file) ? file : [];
+      });
     });
   }
 

@@ -55,7 +55,8 @@ export class Prompts {
   private foldersFor(kind: Kind, shelf: Shelf): Spot[] {
     const { project, builtin } = this.shelves;
     const own = shelf.origin === 'remote' ? [{ shelf, path: `.heddle/${kind}` }] : [];
-    return [...own, { shelf: project, path: `.heddle/${kind}` }, { shelf: builtin, path: kind }];
+    const claude = kind === 'agents' ? [{ shelf: project, path: '.claude/agents' }] : [];
+    return [...own, { shelf: project, path: `.heddle/${kind}` }, ...claude, { shelf: builtin, path: kind }];
   }
 
   private namesIn(kind: Kind, { shelf, path }: Spot): string[] {

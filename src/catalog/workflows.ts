@@ -4,10 +4,10 @@ import type { SourceFile } from '../check/sources.ts';
 import { suggest } from '../language/diagnostics.ts';
 import type { Authority } from '../program/authority.ts';
 import { pathFrom } from '../workspace/paths.ts';
-import { WORKFLOWS_FOLDER } from './places.ts';
+import { SCRIPTS_FOLDER, WORKFLOWS_FOLDER } from './places.ts';
 import { diskShelf, NotFound, remembered, type Shelf, type Spot } from './shelf.ts';
 
-const EXTENSION = /\.ya?ml$/;
+const EXTENSION = /\.(ya?ml|js)$/;
 
 export interface Shelves {
   project: Shelf;
@@ -55,11 +55,15 @@ export class Workflows {
 
   inFolder({ shelf, path }: Spot, name: string): SourceFile | undefined {
     const withExtension = (extension: string): Spot => ({ shelf, path: posix.join(path, `${name}.${extension}`) });
-    return this.open(withExtension('yaml')) ?? this.open(withExtension('yml'));
+    const yaml =
+      path === SCRIPTS_FOLDER ? undefined : (this.open(withExtension('yaml')) ?? this.open(withExtension('yml')));
+    return yaml ?? this.open(withExtension('js'));
   }
 
   namesIn({ shelf, path }: Spot): string[] {
-    const files = shelf.list(path).filter((file) => EXTENSION.test(file));
+    const files = shelf
+      .list(path)
+      .filter((file) => (path === SCRIPTS_FOLDER ? file.endsWith('.js') : EXTENSION.test(file)));
     return [...new Set(files.map((file) => file.replace(EXTENSION, '')))].sort();
   }
 
@@ -68,7 +72,7 @@ export class Workflows {
     const { project, builtin } = this.shelves;
     const catalog = { shelf: shelf.origin === 'remote' ? shelf : project, path: WORKFLOWS_FOLDER };
     const beside = shelf === builtin ? [] : [{ shelf, path: posix.dirname(path) }];
-    return [...beside, catalog, { shelf: builtin, path: 'workflows' }];
+    return [...beside, catalog, { ...catalog, path: SCRIPTS_FOLDER }, { shelf: builtin, path: 'workflows' }];
   }
 
   names(from: Spot): string[] {

@@ -1,5 +1,6 @@
 import type { Budget } from '../program/budget.ts';
 import type { Bounds } from '../program/contract.ts';
+import { WORKFLOW_TOOL } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { commandCount } from './commands.ts';
 import type { Flow } from './flow.ts';
@@ -10,6 +11,7 @@ import type { Node, Unit } from './unit.ts';
 type Cost = [turns: number, commands: number, usd: number];
 
 const FREE: Cost = [0, 0, 0];
+const TURN: Cost = [1, 0, Infinity];
 const UNBOUNDED: Cost = [Infinity, Infinity, Infinity];
 
 function combine(costs: Cost[], join: (a: number, b: number) => number): Cost {
@@ -36,8 +38,11 @@ function workCost(body: Body, node: Node): Cost {
   const { step } = node;
   if (step.kind === 'call') return calleeCost(node.callee);
   if (step.kind === 'agent') {
-    const calls = body.world.sources.settings.limits.max_calls_per_turn;
-    return sum([[1, 0, Infinity], times(calls, worst(node.workflows.map(calleeCost)))]);
+    const { max_calls_per_turn: calls, script_agent_calls: scripted } = body.world.sources.settings.limits;
+    const callees = node.workflows.map(calleeCost);
+    const script = (callsAgents: boolean): Cost => times(scripted, worst([...callees, callsAgents ? TURN : FREE]));
+    if (step.javascript) return script(step.javascript.callsAgents);
+    return sum([TURN, times(calls, node.tools.includes(WORKFLOW_TOOL) ? script(true) : worst(callees))]);
   }
   const strands = node.children.map((strand) => {
     const mayRepeat = strand.step.kind === 'agent' || (strand.step.gate && !strand.step.gate.before);

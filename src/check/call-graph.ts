@@ -1,12 +1,12 @@
-import { parseWorkflow } from '../language/workflow.ts';
 import { link } from './link.ts';
+import { parseSource } from './parsers.ts';
 import type { SourceFile } from './sources.ts';
 import { refuse, type Unit, type World } from './unit.ts';
 
 export function unitOf(world: World, source: SourceFile): Unit {
   let unit = world.units.get(source.id);
   if (!unit) {
-    const { syntax, diagnostics } = parseWorkflow(source, world.sources.settings.limits);
+    const { syntax, diagnostics } = parseSource(source, world.sources.settings.limits);
     unit = { source, syntax, diagnostics: [...diagnostics], steps: [], nodes: [], calls: [] };
     world.units.set(source.id, unit);
   }

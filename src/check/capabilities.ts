@@ -1,8 +1,9 @@
 import type { AgentSyntax, Located } from '../language/syntax.ts';
 import { digest } from '../program/digest.ts';
+import { DELEGATING_TOOLS } from '../program/program.ts';
 import { own } from '../schema/json.ts';
 import type { Linker } from './link.ts';
-import { CALL_AGENT, everyRole, matching, roleKey, toolNames } from './roles.ts';
+import { everyRole, matching, roleKey, toolNames, toolsOfScript } from './roles.ts';
 import { hintFor, listed, type Node, refuse, type Unit } from './unit.ts';
 
 /** A name on an agent's list. One from the config is shown at the step that uses the role. */
@@ -32,7 +33,7 @@ function toolsOf(linker: Linker, entries: Entry[]): string[] {
 
 /** A glob takes neither the workflow that it stands in nor, unless it has an `@`, another implementation. */
 function workflowNames({ world, unit }: Linker, { value, at, origin = '' }: Entry): string[] {
-  if (/[/\\:]|\{\{|\.ya?ml$/.test(value)) {
+  if (/[/\\:]|\{\{|\.(ya?ml|js)$/.test(value)) {
     const message = `An agent calls workflows by name, and "${value}"${origin} is not one.`;
     refuse(unit, 'COMP-001', at, message, 'Call it from a workflow in .heddle/workflows/, and name that one here.');
     return [];
@@ -84,6 +85,13 @@ export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
   const role = roleKey(world, name, unit.source);
   if (typeof role === 'string') node.role = role;
   else refuse(unit, 'WIRE-006', at, role.missing, role.hint);
+  if (step.javascript) {
+    unit.consults = step.javascript.callsAgents ? everyRole(world, unit.source) : [];
+    node.tools = toolsOfScript(world, unit.consults, step.javascript);
+    node.workflows = workflowsOf(linker, step.workflows ?? []);
+    if (step.workflows?.[0]) pin(linker, node, step.workflows[0].at);
+    return;
+  }
   const entries = (key: 'tools' | 'workflows'): Entry[] | undefined =>
     step[key] ??
     own(world.sources.settings.agents, name)?.[key]?.map((value) => ({
@@ -95,5 +103,5 @@ export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
   node.tools = tools ? toolsOf(linker, tools) : (world.roles.get(node.role ?? '')?.tools ?? []);
   if (workflows) node.workflows = workflowsOf(linker, workflows);
   if (tools || workflows) pin(linker, node, (workflows?.[0] ?? tools?.[0])?.at ?? at);
-  if (node.tools.includes(CALL_AGENT)) unit.consults ??= everyRole(world, unit.source);
+  if (node.tools.some((tool) => DELEGATING_TOOLS.includes(tool))) unit.consults ??= everyRole(world, unit.source);
 }

@@ -2,6 +2,7 @@ import { type Diagnostic, refusalFor } from '../program/errors.ts';
 import type { Program } from '../program/program.ts';
 import { bodyOf } from './body.ts';
 import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
+import { withParsers } from './parsers.ts';
 import { programOf } from './program.ts';
 import { type Arrival, ceilingsOn, checkArrival } from './rules/arrival.ts';
 import { baseOf } from './rules/implementations.ts';
@@ -34,11 +35,15 @@ function hasExpression({ nodes }: Unit): boolean {
 }
 
 /** Checks the roots and all that they call. Each file is read and checked once. */
-export async function check(
+export function check(
   sources: Sources,
   roots: SourceFile[],
   { arrival }: { arrival?: Arrival } = {},
 ): Promise<Checked> {
+  return withParsers(() => checkAll(sources, roots, arrival));
+}
+
+async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival | undefined): Promise<Checked> {
   const { permits } = sources.settings;
   const world: World = {
     sources,

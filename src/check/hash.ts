@@ -1,5 +1,15 @@
 import { digest } from '../program/digest.ts';
-import type { Binding, Role, Skill, SkillUse, Source, Step, Workflow } from '../program/program.ts';
+import {
+  type Binding,
+  type Role,
+  type Script,
+  type Skill,
+  type SkillUse,
+  type Source,
+  type Step,
+  scriptOf,
+  type Workflow,
+} from '../program/program.ts';
 import { isObject, type Json, type Schema } from '../schema/json.ts';
 import { mapSubschemas } from '../schema/refs.ts';
 import type { World } from './unit.ts';
@@ -40,13 +50,23 @@ function calleeHash({ units }: World, key: string): string | undefined {
   return units.get(key)?.summary?.workflow.contract.hash;
 }
 
+function roleMeaning({ roles }: World, key: string): string | undefined {
+  return digestOnce(roles.get(key), ({ name: _name, description: _description, tools: _tools, ...rest }) => rest);
+}
+
+/** A script names its roles, and takes their tools. */
+function scriptMeaning(world: World, { digest: code, isolated, roles }: Script): unknown {
+  return [code, isolated, roles.map((key) => [key, roleMeaning(world, key), world.roles.get(key)?.tools])];
+}
+
 /** What a step's keys stand for, in place of the names and paths that they hold. */
 function namedMeaning(world: World, step: Step): object {
   switch (step.kind) {
     case 'agent': {
       const role = world.roles.get(step.role);
       return {
-        role: digestOnce(role, ({ name: _name, description: _description, tools: _tools, ...rest }) => rest),
+        role: roleMeaning(world, step.role),
+        javascript: step.javascript && scriptMeaning(world, step.javascript),
         model: step.model ?? role?.model ?? world.sources.settings.model,
         skills: skillsMeaning(world, step.skills),
         tools: step.tools.map((name) => (world.tools.get(name)?.needs === 'tools' ? world.tools.get(name) : name)),
@@ -91,11 +111,13 @@ export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Sche
     rest,
     undescribed(schema),
   ]);
+  // A script's one step has the name of its file.
+  const [script] = steps.filter(scriptOf);
   return digest({
     inputs: Object.fromEntries(parameters.map(([name, ...meaning]) => [name, meaning])),
-    outputs: bindingsMeaning(outputs),
+    outputs: script ? [] : bindingsMeaning(outputs),
     stated: stated.map((schema) => undescribed(schema ?? null)),
-    steps: steps.map(placedMeaning),
+    steps: script?.hash ?? steps.map(placedMeaning),
     permits,
     allow,
     budget,

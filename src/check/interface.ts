@@ -1,7 +1,7 @@
-import { parseWorkflow } from '../language/workflow.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input } from '../program/program.ts';
 import type { Limits } from '../program/settings.ts';
+import { parseSource, withParsers } from './parsers.ts';
 import { plainInput } from './signature.ts';
 import type { SourceFile } from './sources.ts';
 
@@ -13,7 +13,7 @@ export interface Interface {
 }
 
 /** What one file says of itself. None of its callees, roles or skills is read. */
-export function interfaceOf(file: SourceFile, limits: Limits): Interface {
-  const { syntax, diagnostics } = parseWorkflow(file, limits);
+export async function interfaceOf(file: SourceFile, limits: Limits): Promise<Interface> {
+  const { syntax, diagnostics } = await withParsers(() => parseSource(file, limits));
   return { description: syntax?.description ?? '', inputs: syntax?.inputs.map(plainInput) ?? [], diagnostics };
 }

@@ -17,6 +17,7 @@ function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>
     case 'agent':
       return {
         role: node.role,
+        javascript: step.javascript && { ...step.javascript, roles: body.unit.consults },
         skills,
         tools: node.tools,
         writes: node.tools.some((name) => body.world.tools.get(name)?.needs === 'write'),

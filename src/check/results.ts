@@ -31,7 +31,7 @@ export function resultsOf(body: Body, node: Node): string[] {
     const results = callee?.syntax?.damaged.anywhere ? undefined : callee?.summary?.workflow.contract.results;
     return results?.length ? results : [ANY_RESULT];
   }
-  if (step.kind !== 'agent') return ['pass'];
+  if (step.kind !== 'agent' || step.javascript) return ['pass'];
   const { options, required } = verdictsOf(step);
   return required ? options : [...options, 'pass'];
 }

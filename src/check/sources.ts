@@ -51,3 +51,7 @@ export interface Sources {
   /** The hash that the lockfile holds for an agent step's tools and workflows, if it has one. */
   pinnedCapabilities(from: SourceFile, step: string): string | undefined;
 }
+
+export function isScript({ file }: Pick<SourceFile, 'file'>): boolean {
+  return file.endsWith('.js');
+}

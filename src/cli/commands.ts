@@ -4,6 +4,7 @@ const at: Flag = { value: 'ADDRESS', help: 'The hold that this is for; needed wh
 const budget: Flag = { value: 'USD', help: "The run's total budget: 5, or tokens=2000000,minutes=30", repeats: true };
 const answers: Flag = { value: 'FILE', help: 'Scripted answers that stand in for the model' };
 const model: Flag = { value: 'MODEL', help: 'The model for every agent, as provider/model' };
+const worktree: Flag = { help: 'Work in a git worktree of its own, on the branch heddle/RUN' };
 const detach: Flag = { help: "Go on in the background, and print the run's id" };
 
 function feedback(help: string): Flag {
@@ -28,7 +29,7 @@ export const RUN: Command = {
     model,
     budget,
     answers,
-    worktree: { help: 'Work in a git worktree of its own, on the branch heddle/RUN' },
+    worktree,
     detach,
     step: { value: 'PATH', help: 'Start at this step, such as build.review' },
     reuse: { value: 'RUN', help: 'With --step, take the values of skipped steps from this run' },
@@ -77,6 +78,12 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       load: from(() => import('./commands/graph.ts'), 'graph'),
     },
     run: RUN,
+    do: {
+      usage: '[TASK]',
+      help: 'Have the assistant do a task; with none, talk to it',
+      flags: { model, budget, answers, worktree, detach },
+      load: from(() => import('./commands/do.ts'), 'doTask'),
+    },
     test: {
       usage: '[FILE…]',
       help: 'Run workflow tests, with no model and nothing deployed',
@@ -95,7 +102,10 @@ export const GROUPS: Record<string, Record<string, Command>> = {
     show: {
       usage: 'RUN',
       help: "Show a run's steps, and what it waits for",
-      flags: { step: { value: 'ADDRESS', help: 'Show one step: its context, tool calls and report' } },
+      flags: {
+        step: { value: 'ADDRESS', help: 'Show one step: its context, tool calls and report' },
+        save: { value: 'NAME', help: 'Save the script that a model wrote as the workflow NAME' },
+      },
       load: from(inspect, 'show'),
     },
     log: {

@@ -19,6 +19,13 @@ export interface Progress extends Pick<DriveOptions, 'onEvent' | 'onText'> {
   close?(): void;
 }
 
+interface Audience {
+  /** The run that the leg goes on with. */
+  run?: string;
+  /** All that a top-level agent writes is shown, as it comes. */
+  speaks?: boolean;
+}
+
 export interface Stop {
   summary: RunSummary;
   exit: number;
@@ -37,15 +44,15 @@ const EXIT_BY_STATUS: Record<RunStatus, number> = {
   interrupted: EXIT.interrupted,
 };
 
-async function openProgress(project: Project, run: string | undefined): Promise<Progress> {
+async function openProgress(project: Project, { run, speaks }: Audience): Promise<Progress> {
   if (!isTerminal(2)) return { onEvent: (event, id) => tell(progressLine(event, id)) };
   const { liveProgress } = await import('./terminal/live.ts');
-  return liveProgress(run === undefined ? undefined : await project.show(run));
+  return liveProgress(run === undefined ? undefined : await project.show(run), speaks);
 }
 
 /** Gives nothing where the run broke off and that has been said. A refusal is thrown. */
-async function walk(invocation: Invocation, leg: Leg, run: string | undefined): Promise<Stop | undefined> {
-  const progress = await openProgress(await invocation.project(), run);
+async function walk(invocation: Invocation, leg: Leg, audience: Audience): Promise<Stop | undefined> {
+  const progress = await openProgress(await invocation.project(), audience);
   const interrupt = interruptible();
   let started: string | undefined;
   let report: string | undefined;
@@ -74,16 +81,16 @@ async function walk(invocation: Invocation, leg: Leg, run: string | undefined): 
 export async function attend(
   invocation: Invocation,
   first: Leg,
-  { run, attendant }: { run?: string; attendant?: Attendant },
+  { attendant, ...audience }: Audience & { attendant?: Attendant },
 ): Promise<Stop | undefined> {
-  let stop = await walk(invocation, first, run);
+  let stop = await walk(invocation, first, audience);
   while (stop?.exit === EXIT.held && attendant) {
     const held = stop;
     const next = await attendant(await invocation.project(), held.summary);
     if (next === undefined) return { ...held, seen: true };
     if (next === 'interrupted') return { ...held, seen: true, exit: EXIT.interrupted };
     // A refusal, as of a secret that is not set, leaves the run held.
-    stop = await walk(invocation, next, held.summary.run).catch(async (error: unknown) => {
+    stop = await walk(invocation, next, { ...audience, run: held.summary.run }).catch(async (error: unknown) => {
       complain(invocation, troubleOf(error));
       const summary = await (await invocation.project()).summary(held.summary.run);
       return { summary, exit: EXIT_BY_STATUS[summary.status] };

@@ -61,7 +61,7 @@ function valueOf(input: Input, texts: string[]): Json {
   throw misuse(`--${input.name} takes a command as a JSON list, such as --${input.name} '["npm", "test"]'.`);
 }
 
-function readArgs(given: string): JsonObject {
+function readArgs(given: string, inputs: Input[]): JsonObject {
   const file = given.startsWith('@') ? given.slice(1) : undefined;
   let value: unknown;
   try {
@@ -71,6 +71,8 @@ function readArgs(given: string): JsonObject {
     throw misuse(`--args ${file === undefined ? '' : `${given} `}${problem}: ${messageOf(error)}`);
   }
   if (isObject(value)) return value;
+  // A script that states no input has this one, for a list or a text.
+  if (inputs.length === 1 && inputs[0]?.name === 'args') return { args: value as Json };
   throw misuse(`--args takes an object of inputs, such as '{"depth": 2}'.`);
 }
 
@@ -81,5 +83,5 @@ export function inputsFrom(flags: Invocation['flags'], inputs: Input[]): JsonObj
     const texts = spellings(input, inputs).flatMap((as) => flags.get(as) ?? []);
     return texts.length > 0 ? [[input.name, valueOf(input, texts)]] : [];
   });
-  return { ...(args === undefined ? {} : readArgs(args)), ...Object.fromEntries(flagged) };
+  return { ...(args === undefined ? {} : readArgs(args, inputs)), ...Object.fromEntries(flagged) };
 }

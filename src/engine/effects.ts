@@ -46,10 +46,10 @@ export async function performed<T>(
 ): Promise<T> {
   const { run, signal } = visit;
   const { address } = visit.node;
-  const { key, kind, label } = effect;
+  const { key, kind, label, once } = effect;
   signal.throwIfAborted();
   if (effect.usesWorkspace) note(visit, USED_WORKSPACE, () => true);
-  emit(visit, { type: 'effect.started', address, key, kind, label, digest: digestOf(effect), reserved });
+  emit(visit, { type: 'effect.started', address, key, kind, label, once, digest: digestOf(effect), reserved });
   await run.recorder.sync();
   let began = false;
   try {
@@ -107,9 +107,9 @@ export function note<T>(visit: Visit, key: string, compute: () => T): T {
   return value;
 }
 
-export function warn(visit: Visit, message: string): void {
+export function warn(visit: Visit, message: string, reach?: { ofRun: boolean }): void {
   const { address, warnings } = visit.node;
-  if (!warnings.includes(message)) emit(visit, { type: 'step.warned', address, message });
+  if (!warnings.includes(message)) emit(visit, { type: 'step.warned', address, message, ...reach });
 }
 
 /** The same for each try of one piece of work. Each attempt of an agent is other work, since it makes other calls. */

@@ -1,7 +1,7 @@
 import type { Entry, FrameOutcome } from '../journal/events.ts';
 import type { FrameState } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
-import type { Program, Step, Workflow } from '../program/program.ts';
+import { type Program, type Step, scriptOf, type Workflow } from '../program/program.ts';
 import { conditionFor } from '../program/routes.ts';
 import { requireValid } from '../program/valid.ts';
 import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
@@ -9,7 +9,7 @@ import { holdAt } from './holds.ts';
 import { returnFrame } from './receipts.ts';
 import { lookUp, Unavailable, valueOf } from './references.ts';
 import { routeOf } from './routing.ts';
-import { type Deferred, emit, type Frame, type Heritage, type Place } from './run.ts';
+import { type Deferred, emit, type Frame, type Heritage, type Place, type Visit } from './run.ts';
 import { arrive, outcomeOf } from './visit.ts';
 
 export interface Opening {
@@ -63,13 +63,24 @@ export function openFrame(heritage: Heritage, opening: Opening): Place {
   return { ...heritage, frame, locals: {}, declared: false, calledByModel: false };
 }
 
-export async function runFrame(place: Place): Promise<FrameOutcome> {
+/** A called script works in its call's own step, so that its agents stand directly beneath the call. */
+async function runCalledScript(place: Place, call: Visit, step: Step): Promise<FrameOutcome> {
+  const { value = null, feedback = place.feedback } = await place.run.perform({ ...call, ...place, step });
+  return conclude({ ...place, locals: { [step.name]: value } }, feedback);
+}
+
+/** `call` is the step that called it, which the root does not have. */
+export async function runFrame(place: Place, call?: Visit): Promise<FrameOutcome> {
   const { run, frame } = place;
   if (frame.state.outcome) return frame.state.outcome;
   let outcome: FrameOutcome;
   try {
-    await walk(place);
-    outcome = await conclude(place);
+    const [first] = frame.workflow.steps;
+    if (call && first && scriptOf(first)) outcome = await runCalledScript(place, call, first);
+    else {
+      await walk(place);
+      outcome = await conclude(place, frame.state.feedback);
+    }
   } catch (thrown) {
     outcome = { status: 'failed', error: run.failureOf(thrown, frame.state.address || undefined) };
   }
@@ -117,7 +128,7 @@ async function walk(place: Place): Promise<void> {
       await holdAt(place, { address, name }, { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) });
       continue;
     }
-    const visit = arrive({ ...place, feedback: state.feedback }, step, address);
+    const visit = arrive({ ...place, feedback: state.feedback, draft: state.draft }, step, address);
     const outcome = await outcomeOf(visit);
     signal.throwIfAborted();
     const route = await routeOf({ visit, outcome, below, rejections: own(state.rejections, name) ?? 0 });
@@ -139,7 +150,7 @@ function outputSchemaOf({ contract, statesOutputs }: Workflow, unset: string[]):
   return { ...outputs, properties: { ...(outputs.properties as JsonObject), ...nulls } };
 }
 
-async function conclude(place: Place): Promise<FrameOutcome> {
+async function conclude(place: Place, feedback: string[]): Promise<FrameOutcome> {
   const { workflow, state } = place.frame;
   const entries: [string, Json][] = [];
   const unset: string[] = [];
@@ -154,5 +165,5 @@ async function conclude(place: Place): Promise<FrameOutcome> {
   const outputs = Object.fromEntries(entries);
   requireValid(outputSchemaOf(workflow, unset), outputs, `Invalid outputs from ${workflow.name}`);
   const result = state.result === 'fail' || state.result === 'skipped' ? 'pass' : state.result;
-  return { status: 'succeeded', result, outputs, feedback: state.feedback };
+  return { status: 'succeeded', result, outputs, feedback };
 }

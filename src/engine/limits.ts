@@ -6,7 +6,7 @@ import { controller, emit, type Visit } from './run.ts';
 
 export interface Limit {
   /** Names its clock among those of the step. */
-  clock: 'timeout' | 'budget' | 'callee';
+  clock: 'timeout' | 'budget' | 'callee' | 'script';
   /** Whose limit it is, for messages. */
   owner: string;
   budget: Budget;
@@ -19,7 +19,7 @@ export async function limited<V extends Visit, T>(visit: V, limit: Limit, body: 
   const own = controller();
   const unlink = onAbort(visit.signal, () => own.abort(visit.signal.reason));
   const abort = (message: string): HeddleError => {
-    const error = new HeddleError('RUN-007', message, { address: node.address });
+    const error = new HeddleError(clock === 'script' ? 'RUN-008' : 'RUN-007', message, { address: node.address });
     own.abort(error);
     return error;
   };
@@ -34,6 +34,8 @@ export async function limited<V extends Visit, T>(visit: V, limit: Limit, body: 
     if (!ticking) return;
     cancel = alarm(minutes * 60_000 - (node.clocks[clock]?.elapsedMs ?? 0), () => {
       if (clock === 'timeout') abort(`${owner} timed out after ${minutes} minutes. Raise its "timeout_minutes".`);
+      else if (clock === 'script')
+        abort(`${owner} ran for more than ${minutes} minutes. Raise "limits.script_minutes".`);
       else exhaust(`its ${minutes} minutes are over`);
     });
   };

@@ -10,11 +10,13 @@ export function fingerprintOf(visit: Visit, definition: string, context: unknown
 
 async function precedentFor(visit: Visit, fingerprint: string): Promise<StepOutcome | null> {
   const { run, node } = visit;
-  const earlier = run.host.precedent?.outcomes.get(node.address);
+  const earlier = run.host.precedent?.outcomes.get(node.identity ?? node.address);
   if (earlier?.fingerprint !== fingerprint) return null;
   if (!earlier.usedWorkspace) return earlier;
   const tree = run.host.precedent?.tree;
-  return tree !== undefined && tree === (await run.currentTree()) ? earlier : null;
+  if (tree === undefined) return null;
+  const { workspace } = visit;
+  return tree === (await (workspace === run.host.workspace ? run.currentTree() : workspace.stamp())) ? earlier : null;
 }
 
 /** Does a step's work, unless the run is a fork that can take over its outcome. */
@@ -28,7 +30,12 @@ export async function unlessReused(
   if (run.state.start.fork && node.attempt === 1) {
     const { precedent } = run.host;
     if (work.once) {
-      const ranBefore = await recall(visit, 'precedent', 'fact', () => precedent?.performed.has(node.address) ?? false);
+      const ranBefore = await recall(
+        visit,
+        'precedent',
+        'fact',
+        () => precedent?.performed.has(node.identity ?? node.address) ?? false,
+      );
       if (ranBefore) await holdBeforeRepeat(visit, 'fork', 'has run in the run that this one is a fork of');
     } else if (!visit.fresh) {
       const earlier = await recall(visit, 'precedent', 'fact', () => precedentFor(visit, fingerprint));

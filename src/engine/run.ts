@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Decision, EventBody, StepOutcome } from '../journal/events.ts';
+import type { Decision, Draft, EventBody, StepOutcome } from '../journal/events.ts';
 import type { FrameState, RunState, StepState } from '../journal/state.ts';
 import type { Authority } from '../program/authority.ts';
 import type { Budget, Usage } from '../program/budget.ts';
@@ -9,6 +9,8 @@ import type { Tier } from '../program/settings.ts';
 import type { Json } from '../schema/json.ts';
 import type { Activity } from './activity.ts';
 import type { Host } from './host.ts';
+import type { Workspace } from './ports.ts';
+import type { Beneath } from './javascript/machine.ts';
 import { Recorder } from './recorder.ts';
 import { Pool } from './slots.ts';
 
@@ -23,14 +25,14 @@ export class Run {
   /** Does a step's own work. It is handed in because calls and fan-outs come back here. */
   readonly perform: (visit: Visit) => Promise<StepOutcome>;
   readonly agents: Pool;
-  /** Agents that write side by side take turns. */
-  readonly writers = new Pool(1);
   /** What waits at each hold, by address and key. */
   readonly waiters = new Map<string, (decision: Decision) => void>();
+  /** The strands that are parked, with when each can go on. */
+  readonly sleepers = new Set<{ wake: number }>();
   halted: Halt | undefined;
   /** Something may have used the workspace since this process took the run up. */
   touched = false;
-  /** The workspace's tree, until something may have changed it. */
+  /** The workspace's stamp, until something may have changed it. */
   tree: Promise<string | undefined> | undefined;
   readonly #controller = controller();
 
@@ -61,7 +63,7 @@ export class Run {
   }
 
   currentTree(): Promise<string | undefined> {
-    this.tree ??= this.host.workspace.tree();
+    this.tree ??= this.host.workspace.stamp();
     return this.tree;
   }
 }
@@ -106,6 +108,10 @@ export interface Account {
 /** What is passed down the call tree. */
 export interface Heritage {
   run: Run;
+  /** The run's own, or the worktree of a writer above. */
+  workspace: Workspace;
+  /** In a worktree, the diff of what has been written there. */
+  changes?: () => Promise<string>;
   authority: Authority;
   /** The run's first, the innermost last. */
   accounts: Account[];
@@ -115,10 +121,12 @@ export interface Heritage {
   tier?: Tier;
   /** What a person said, for the next agent. */
   feedback: string[];
-  /** Other strands may be at work beside this one. */
+  /** Other strands may be at work beside this one, in the same workspace. */
   sideBySide: boolean;
   /** It is behind a `before` gate, so a fork reuses nothing. */
   fresh: boolean;
+  /** Some script is above it. */
+  beneath?: Beneath;
 }
 
 /** A spot inside a frame. */
@@ -130,6 +138,12 @@ export interface Place extends Heritage {
   declared: boolean;
   /** A model gave this call's arguments. */
   calledByModel?: boolean;
+  /** The phase of a script that this call of it belongs to. */
+  phase?: string;
+  /** The step is an item or a branch that gets a worktree. */
+  apart?: boolean;
+  /** What the step's last visit wrote in its worktree, and did not merge. */
+  draft?: Draft;
 }
 
 export interface Visit<Kind extends Step = Step> extends Place {

@@ -1,13 +1,13 @@
 import type { ToolCall } from '../journal/events.ts';
 import { HeddleError } from '../program/errors.ts';
-import { type AgentStep, type CallStep, workflowOf } from '../program/program.ts';
+import { type AgentStep, WORKFLOW_TOOL } from '../program/program.ts';
 import { isObject, type Json, own } from '../schema/json.ts';
-import { effect, note, recall, warn } from './effects.ts';
+import { effect, recall, warn } from './effects.ts';
 import { hold } from './holds.ts';
 import { spend } from './ledger.ts';
+import { addressOfCall, madeUpCall } from './made-up.ts';
 import type { Scope } from './ports.ts';
 import { emit, type Visit } from './run.ts';
-import { admitInputs } from './signature.ts';
 import { asToolCall, callTool } from './tools.ts';
 import { arrive, outcomeOf } from './visit.ts';
 
@@ -17,22 +17,8 @@ async function callWorkflow(visit: Visit<AgentStep>, key: string, name: string, 
   const target = own(step.workflows, name);
   if (target === undefined) throw new HeddleError('SEC-004', `${name} is not among the workflows of ${step.name}.`);
   if (!isObject(args)) throw new HeddleError('RUN-002', `The arguments of ${name} have to be an object.`);
-  const callee = workflowOf(frame.program, target);
-  admitInputs(callee, args);
-  const call: CallStep = {
-    kind: 'call',
-    name,
-    hash: callee.contract.hash,
-    target: { workflow: target },
-    inputs: Object.entries(args).map(([input, value]) => ({
-      name: input,
-      source: { kind: 'value', value },
-      required: true,
-    })),
-    conditions: [],
-    maxVisits: 1,
-  };
-  const address = note(visit, `${key}:address`, () => `${node.address}/${name}#${(own(node.calls, name) ?? 0) + 1}`);
+  const call = madeUpCall(frame.program, name, target, args);
+  const address = addressOfCall(visit, key, name);
   const { error, value = null } = await visit.activity.lend(() =>
     visit.activity.child({}, (activity) => {
       const place = { ...visit, activity, feedback: [], sideBySide: true, calledByModel: true };
@@ -77,6 +63,11 @@ export function scopeOf(visit: Visit<AgentStep>): Scope {
       effect(visit, { key, kind: 'tool', label: name, encloses: true }, () =>
         asToolCall(visit, name, args, () => callWorkflow(visit, key, name, args)),
       ),
+    script: (key, args, stop): Promise<ToolCall> =>
+      effect(visit, { key, kind: 'tool', label: WORKFLOW_TOOL, encloses: true }, async () => {
+        const { runSubmitted } = await import('./javascript/submit.ts');
+        return asToolCall(visit, WORKFLOW_TOOL, args, () => runSubmitted(visit, key, args, stop));
+      }),
     steering: (key) => steering(visit, key),
     isSteered: () => wordsFor(visit).length > 0,
     hold: (key, kind, shown) => hold(visit, { key, kind, show: () => shown }),

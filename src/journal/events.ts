@@ -1,7 +1,7 @@
 import type { Answers } from '../program/answers.ts';
 import type { Budget, Usage } from '../program/budget.ts';
 import type { Failure } from '../program/errors.ts';
-import type { Step } from '../program/program.ts';
+import type { StepKind } from '../program/program.ts';
 import type { Tier } from '../program/settings.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
 
@@ -72,6 +72,12 @@ export interface RunStart {
   notices: string[];
 }
 
+/** What a writer has made of the workspace, as two git trees. It is not merged yet. */
+export interface Draft {
+  base: string;
+  tree: string;
+}
+
 export interface StepOutcome extends Partial<StepValue> {
   status: 'succeeded' | 'failed' | 'skipped';
   result: string;
@@ -80,8 +86,13 @@ export interface StepOutcome extends Partial<StepValue> {
   /** The failure is a command's exit or timeout, which is information and not a break. */
   exited?: boolean;
   /** What the step asked for, or fell short of, in place of going on. */
-  request?: 'loop' | 'needs_input' | 'no_route' | 'truncated' | 'terminate' | 'end' | 'refused';
+  request?: 'loop' | 'redo' | 'needs_input' | 'no_route' | 'truncated' | 'terminate' | 'end' | 'refused';
+  /** With `redo`, the feedback of the person who rejected its merge. */
   reason?: string;
+  /** For its next visit to go on from. */
+  draft?: Draft;
+  /** It had a worktree, and all that it wrote there is in the workspace. */
+  merged?: boolean;
   /** The tier that an agent chose for the next one. */
   complexity?: Tier;
   pin?: boolean;
@@ -192,6 +203,8 @@ export type EventBody =
       /** Why it was cancelled. */
       reason?: string;
       tree?: string;
+      /** It was parked, and can go on at this time with no person's help. */
+      wake?: number;
     }
   | {
       type: 'frame.started';
@@ -209,9 +222,22 @@ export type EventBody =
   /** In the parent's chain. */
   | { type: 'frame.returned'; receipt: Receipt }
   /** `parent` is the fan-out that an item or a branch belongs to. */
-  | { type: 'step.started'; address: string; name: string; kind: Step['kind']; parent?: string }
+  | {
+      type: 'step.started';
+      address: string;
+      name: string;
+      kind: StepKind;
+      parent?: string;
+      /** Beneath a script: the address, with the content of each call in place of its name and number. */
+      identity?: string;
+      /** The phase of its script that it belongs to. */
+      phase?: string;
+    }
+  /** A script has called `phase` or `log`. */
+  | { type: 'step.logged'; address: string; kind: 'phase' | 'log'; text: string }
   | { type: 'step.retried'; address: string; error: Failure }
-  | { type: 'step.warned'; address: string; message: string }
+  /** With `ofRun`, the run's summary has it too. */
+  | { type: 'step.warned'; address: string; message: string; ofRun?: boolean }
   /** `address` is empty for whichever agent calls its model next. */
   | { type: 'step.steered'; address: string; text: string; by: string }
   /** An agent has been given the words of these `step.steered` events. */
@@ -233,6 +259,7 @@ export type EventBody =
       kind: EffectKind;
       /** For progress: a model's name, or a tool and its main argument. */
       label?: string;
+      once?: boolean;
       digest?: string;
       reserved?: Partial<Usage>;
     }

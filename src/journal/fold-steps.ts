@@ -7,11 +7,17 @@ import { descendants, type RunState, type StepState, stepsInside } from './state
 export const BEFORE_GATE = 'before';
 /** The effect that pins a generated workflow. Its frame outlives a retry, so it has to as well. */
 export const GENERATED_PROGRAM = 'program';
+/** The effect that opens a writer's worktree. Its value is the `Draft` that it starts from. */
+export const WORKTREE = 'worktree';
+/** What the finished steps of a writer wrote. They outlive a retry, so it has to as well. */
+export const DRAFT = 'worktree:draft';
+/** The effect that keeps the text of a model's script. */
+export const SUBMITTED_SCRIPT = 'script';
 /** The effects that give `exec` inputs their values, once for each visit. */
 export const INPUT_PREFIX = 'input:';
 
 export function startStep(state: RunState, event: RunEvent & { type: 'step.started' }): void {
-  const { address, name, kind } = event;
+  const { address, name, kind, identity, phase } = event;
   const frame = state.frames[event.frame];
   const parent = event.parent === undefined ? undefined : state.steps[event.parent];
   if (parent) {
@@ -26,6 +32,8 @@ export function startStep(state: RunState, event: RunEvent & { type: 'step.start
     frame: event.frame,
     name,
     kind,
+    identity,
+    phase,
     above: event.parent ?? (event.frame || undefined),
     attempt: 1,
     retries: 0,
@@ -78,7 +86,9 @@ export function reopen(state: RunState, address: string, retries = 0): void {
   if (step) {
     const kept = Object.entries(step.effects).filter(
       ([key, { outcome }]) =>
-        outcome && !outcome.error && (key === GENERATED_PROGRAM || (retries > 0 && key.startsWith(INPUT_PREFIX))),
+        outcome &&
+        !outcome.error &&
+        (key === GENERATED_PROGRAM || key === DRAFT || (retries > 0 && key.startsWith(INPUT_PREFIX))),
     );
     const approval = step.decisions[BEFORE_GATE];
     step.attempt += 1;
@@ -87,7 +97,9 @@ export function reopen(state: RunState, address: string, retries = 0): void {
     step.effects = Object.fromEntries(kept);
     step.decisions = approval ? { [BEFORE_GATE]: approval } : {};
     step.holds = {};
+    step.logged = undefined;
     delete step.clocks.timeout;
+    delete step.clocks.script;
     // An agent starts a fresh turn, which makes its own calls.
     if (step.kind === 'agent') forgetInside(state, step);
   }

@@ -106,6 +106,10 @@ function applyToStep(state: RunState, event: RunEvent, step: StepState | undefin
       return reopen(state, step.address, step.retries + 1);
     case 'step.warned':
       step.warnings.push(event.message);
+      if (event.ofRun) (state.warnings ??= []).push(`${step.address}: ${event.message}`);
+      return;
+    case 'step.logged':
+      step.logged = (step.logged ?? 0) + 1;
       return;
     case 'step.heard': {
       const heard = state.steering.filter(({ seq }) => event.seqs.includes(seq));

@@ -1,11 +1,12 @@
 import type { Budget, Usage } from '../program/budget.ts';
 import type { Failure } from '../program/errors.ts';
-import type { Step } from '../program/program.ts';
+import type { StepKind } from '../program/program.ts';
 import type { Tier } from '../program/settings.ts';
 import type { JsonObject } from '../schema/json.ts';
 import type { Frontier } from './chain.ts';
 import type {
   Decision,
+  Draft,
   EffectKind,
   Entry,
   FrameOutcome,
@@ -38,7 +39,11 @@ export interface StepState {
   address: string;
   frame: string;
   name: string;
-  kind: Step['kind'];
+  kind: StepKind;
+  identity?: string;
+  phase?: string;
+  /** How many phases and lines its script has logged in this attempt. */
+  logged?: number;
   /** The step that it runs inside: a fan-out, an agent, or the call of its frame. */
   above?: string;
   attempt: number;
@@ -80,6 +85,8 @@ export interface FrameState {
   recent: Report[];
   feedback: string[];
   complexity?: Tier;
+  /** What the step that it visits again has written so far. */
+  draft?: Draft;
   /** An agent's own rejections in a row, for each gated step. */
   rejections: Record<string, number>;
   /** The result of the step that it last left. */
@@ -115,6 +122,8 @@ export interface RunState {
   reason?: string;
   /** The workspace as the last stop left it. */
   tree?: string;
+  /** Of scripts that went on without some of their work. */
+  warnings?: string[];
   /** Words of a person that no agent has had yet. */
   steering: { seq: number; address: string; text: string }[];
   chains: Record<string, Chain>;

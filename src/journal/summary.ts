@@ -35,5 +35,6 @@ export function summarise(state: RunState): RunSummary {
     workspace: start.workspace,
     branch: start.branch,
     notices: start.notices,
+    warnings: state.warnings,
   };
 }

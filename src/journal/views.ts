@@ -1,5 +1,5 @@
 import type { Failure } from '../program/errors.ts';
-import type { Step } from '../program/program.ts';
+import type { StepKind } from '../program/program.ts';
 import type { Tier } from '../program/settings.ts';
 import type { Json, JsonObject } from '../schema/json.ts';
 import type { Decision, HoldKind, RunStatus, Shown, ToolCall } from './events.ts';
@@ -39,11 +39,15 @@ export interface RunSummary {
   workspace: string;
   branch?: string;
   notices: string[];
+  /** Of scripts that went on without some of their work, if any did. */
+  warnings?: string[];
 }
 
 export interface StepSummary {
   address: string;
-  kind: Step['kind'];
+  kind: StepKind;
+  /** The phase of its script that it belongs to. */
+  phase?: string;
   status: 'running' | 'held' | 'interrupted' | 'succeeded' | 'failed' | 'skipped' | 'cancelled';
   result: string | null;
   reused: boolean;
@@ -64,6 +68,10 @@ export interface StepDetail extends StepSummary {
   complexity?: Tier;
   report?: string;
   value?: Json;
+  /** What a model submitted, and the workflows that it could call. */
+  script?: { text: string; workflows: string[] };
+  /** What its script logged. */
+  log?: string[];
   calls: ToolCall[];
   decisions: (Decision & { at: string; digest: string })[];
 }

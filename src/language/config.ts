@@ -50,22 +50,20 @@ const agent = record({
   workflows: listOf(filled),
 });
 
-const scriptLimit = unsupported('JavaScript workflows');
-
 const limits = record({
   max_call_frames: count,
   max_file_mb: positive,
   max_output_mb: positive,
   max_concurrent_agents: count,
   max_calls_per_turn: count,
-  script_agent_calls: scriptLimit,
-  script_items: scriptLimit,
-  script_memory_mb: scriptLimit,
-  script_cpu_seconds: scriptLimit,
-  script_minutes: scriptLimit,
+  script_agent_calls: count,
+  script_items: count,
+  script_memory_mb: positive,
+  script_cpu_seconds: positive,
+  script_minutes: positive,
 });
 
-const config = record({
+export const config = record({
   model: models,
   providers: mapOf(provider, entryName),
   prices: mapOf(price, modelName),
@@ -79,7 +77,7 @@ const config = record({
   allow,
   setup: listOf(commandLine(program, word)),
   limits,
-  merge: unsupported("merging of agents' worktrees"),
+  merge: record({ verify: commandLine(program, word) }, { needs: ['verify'] }) as Read<{ verify: string[] }>,
   cluster: unsupported('clusters'),
 });
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../program/errors.ts';
 import { DEFAULT_LIMITS, type Limits } from '../program/settings.ts';
-import type { Json } from '../schema/json.ts';
+import type { Json, Schema } from '../schema/json.ts';
 import type { TypeResult } from '../schema/types.ts';
 import { diagnose, type Finding, type Text } from './diagnostics.ts';
 import type { At, Mention } from './syntax.ts';
@@ -22,7 +22,25 @@ export interface Reading {
 }
 
 /** Gives the meaning of a node, or reports why it has none. `label` is what a message calls the node. */
-export type Read<T> = (node: Node, label: string, reading: Reading) => T | undefined;
+export interface Read<T> {
+  (node: Node, label: string, reading: Reading): T | undefined;
+  /** For editors: a JSON Schema that takes all that the reader takes. With none, that may be anything. */
+  shape?: () => Schema;
+}
+
+export function shapeOf(read: Read<unknown>): Schema {
+  return read.shape?.() ?? {};
+}
+
+export function shaped<T>(shape: Read<T>['shape'], read: Read<T>): Read<T> {
+  read.shape = shape;
+  return read;
+}
+
+/** The shape of a reader that hands its node to one of these. */
+export function either(...reads: Read<unknown>[]): () => Schema {
+  return () => ({ anyOf: reads.map(shapeOf) });
+}
 
 export type FileLimits = Pick<Limits, 'max_file_mb'>;
 
@@ -54,10 +72,10 @@ export function refine<T, U>(
   read: Read<T>,
   then: (value: T, node: Node, label: string, reading: Reading) => U | undefined,
 ): Read<U> {
-  return (node, label, reading) => {
+  return shaped(read.shape, (node, label, reading) => {
     const value = read(node, label, reading);
     return value === undefined ? undefined : then(value, node, label, reading);
-  };
+  });
 }
 
 /** Drops the keys that are `undefined`, so that a result is plain JSON. */
@@ -73,8 +91,17 @@ export function readSource<T>(
   label: string,
   limits: FileLimits = DEFAULT_LIMITS,
 ): { value?: T; diagnostics: Diagnostic[] } {
+  return readTree(source, parseYaml(source.text, limits.max_file_mb), read, label);
+}
+
+/** `root` is the tree of the source, or why it has none. */
+export function readTree<T>(
+  source: Text,
+  root: Node | Finding[],
+  read: Read<T>,
+  label: string,
+): { value?: T; diagnostics: Diagnostic[] } {
   const { text } = source;
-  const root = parseYaml(text, limits.max_file_mb);
   const report = (findings: Finding[]): Diagnostic[] =>
     findings
       .slice(0, MAX_FINDINGS)

@@ -130,8 +130,34 @@ export interface Hook {
   trusted?: boolean;
 }
 
+export const WORKFLOW_TOOL = 'Workflow';
+/** Nothing beneath a script has these. */
+export const DELEGATING_TOOLS = [WORKFLOW_TOOL, 'call_agent'];
+
+/** A JavaScript workflow. */
+export interface Script {
+  /** The body of an async function, on the lines that it has in `file`. */
+  body: string;
+  file: string;
+  /** Of the code, without its comments and layout. */
+  digest: string;
+  /** It states the type of its `args`. */
+  typed: boolean;
+  /** Beneath it, only an agent with a worktree of its own may write. */
+  isolated: boolean;
+  /** What its text shows that it may do: call `agent`, and ask for a worktree. */
+  callsAgents: boolean;
+  isolates: boolean;
+  /** The keys of `Program.roles` that its agents may have. */
+  roles: string[];
+  /** A model gave it to the `Workflow` tool. */
+  submitted?: { args: Json };
+}
+
 export interface AgentStep extends StepBase {
   kind: 'agent';
+  /** A script takes the turn. `tools` are then the most that its agents may have, and `workflows` what it may call. */
+  javascript?: Script;
   /** A key of `Program.roles`. */
   role: string;
   prompt?: Template;
@@ -230,6 +256,22 @@ export interface ForEachStep extends FanOut {
 
 export type Step =
   AgentStep | ScriptStep | CallStep | ToolStep | DecideStep | AskStep | WaitStep | EndStep | ParallelStep | ForEachStep;
+
+export type StepKind = Step['kind'] | 'javascript';
+
+export function scriptOf(step: Step | undefined): Script | undefined {
+  return step?.kind === 'agent' ? step.javascript : undefined;
+}
+
+/** What people are told that a step is. */
+export function kindOf(step: Step): StepKind {
+  return scriptOf(step) ? 'javascript' : step.kind;
+}
+
+/** A script's label as a name in an address, whose own signs it must not hold. `decodeURIComponent` gives it back. */
+export function segmentFor(label: string): string {
+  return label.slice(0, 200).replace(/[%/#[\]\p{Cc}]/gu, encodeURIComponent);
+}
 
 /** A workflow's steps, with the branches and bodies inside them. */
 export function allSteps(steps: Step[]): Step[] {

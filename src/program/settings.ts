@@ -59,6 +59,11 @@ export const DEFAULT_LIMITS = {
   max_output_mb: 16,
   max_concurrent_agents: 16,
   max_calls_per_turn: 500,
+  script_agent_calls: 1000,
+  script_items: 4096,
+  script_memory_mb: 64,
+  script_cpu_seconds: 10,
+  script_minutes: 240,
 };
 
 export type Limits = typeof DEFAULT_LIMITS;
@@ -80,6 +85,8 @@ export interface Settings {
   permits?: Permits;
   allow?: Allow;
   setup: string[][];
+  /** The command that a writer's patch has to pass. Without it a person decides each merge. */
+  merge?: { verify: string[] };
   limits: Limits;
 }
 

@@ -192,6 +192,8 @@ export interface Project {
   summary(run: string): Promise<RunSummary>;
   show(run: string): Promise<RunDetail>;
   step(run: string, address: string): Promise<StepDetail>;
+  /** Writes a model's script as `.heddle/workflows/NAME.js`, and gives that path. `at` is needed where there are several. */
+  save(run: string, name: string, options?: { at?: string }): Promise<string>;
   /** With `follow`, it goes on until no process is driving the run. `after` is an event's `seq`. */
   events(run: string, options?: { follow?: boolean; after?: number; signal?: AbortSignal }): AsyncIterable<RunEvent>;
   /** Removes this project's finished runs that are older than this, and gives their ids. */

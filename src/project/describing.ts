@@ -24,19 +24,20 @@ function explanationOf(catalog: Catalog, { name, description, inputs, contract }
   return { name, description, kind: 'workflow', parameters: inputs, implementations, ...contract };
 }
 
-export function listWorkflows(context: Context): CatalogEntry[] {
+export function listWorkflows(context: Context): Promise<CatalogEntry[]> {
   const catalog = catalogOf(context);
-  return filesOf(catalog).map((file) => {
-    const { description, diagnostics } = interfaceOf(file, catalog.settings.limits);
+  const entries = filesOf(catalog).map(async (file) => {
+    const { description, diagnostics } = await interfaceOf(file, catalog.settings.limits);
     const broken = refusalFor(diagnostics) !== undefined;
     return { name: file.name, description, builtin: catalog.isBuiltin(file), broken };
   });
+  return Promise.all(entries);
 }
 
 export async function parametersOf(context: Context, target: string): Promise<Parameters> {
   const catalog = catalogOf(context);
   const file = await sourceOf(catalog, target);
-  const { description, inputs, diagnostics } = interfaceOf(file, catalog.settings.limits);
+  const { description, inputs, diagnostics } = await interfaceOf(file, catalog.settings.limits);
   const refusal = refusalFor(diagnostics);
   if (refusal) throw refusal;
   return { name: file.name, description, parameters: inputs, implementations: implementationsOf(catalog, file.name) };

@@ -1,5 +1,6 @@
 import type { Precedent } from '../engine/host.ts';
 import type { RunStart } from '../journal/events.ts';
+import { WORKTREE } from '../journal/fold-steps.ts';
 import type { Store } from '../store/store.ts';
 
 /** What a fork may take over. There is nothing once the run that it was made from has been removed. */
@@ -7,23 +8,34 @@ export async function precedentOf(store: Store, { run, from }: NonNullable<RunSt
   const precedent: Precedent = { outcomes: new Map(), performed: new Set() };
   const { outcomes, performed } = precedent;
   const routedFailures: Precedent['outcomes'] = new Map();
+  const unmerged = new Set<string>();
+  const identities = new Map<string, string>();
+  const keyOf = ({ address }: { address: string }): string => identities.get(address) ?? address;
   let reusable = true;
   for await (const page of store.entries(run)) {
     for (const { event } of page) {
+      if (event.type === 'effect.finished' && event.key === WORKTREE) unmerged.add(keyOf(event));
+      else if (event.type === 'step.finished' && event.outcome.merged) unmerged.delete(keyOf(event));
+      if (event.type === 'step.started' && event.identity) identities.set(event.address, event.identity);
       if (event.type === 'step.started' && event.address === from) reusable = false;
-      else if (event.type === 'effect.started') performed.add(event.address);
+      else if (event.type === 'effect.started') performed.add(keyOf(event));
       else if (event.type === 'run.resumed') precedent.tree = undefined;
       else if (event.type === 'run.stopped') precedent.tree = event.tree;
       else if (event.type === 'step.finished' && reusable && event.outcome.fingerprint) {
-        const { address, outcome } = event;
+        const [address, { outcome }] = [keyOf(event), event];
         if (outcome.status === 'succeeded') outcomes.set(address, outcome);
         else if (outcome.exited) routedFailures.set(address, outcome);
       } else if (event.type === 'step.routed') {
         // A command's failure that the workflow went on from is a result. One that ended the run is tried again.
-        const failure = routedFailures.get(event.address);
-        if (failure && !outcomes.has(event.address)) outcomes.set(event.address, failure);
+        const failure = routedFailures.get(keyOf(event));
+        if (failure && !outcomes.has(keyOf(event))) outcomes.set(keyOf(event), failure);
       }
     }
+  }
+  // What was written in a worktree and never merged is not in the workspace, so it has to be done again.
+  for (const [address, { usedWorkspace, request }] of unmerged.size > 0 ? outcomes : []) {
+    const around = [...address.matchAll(/[/[]|$/g)].map(({ index }) => address.slice(0, index));
+    if ((usedWorkspace || request) && around.some((each) => unmerged.has(each))) outcomes.delete(address);
   }
   return precedent;
 }

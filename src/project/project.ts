@@ -70,6 +70,8 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     summary: async (run) => (await stored()).summaryOf(...(await at(run))),
     show: async (run) => (await watching()).showRun(...(await at(run))),
     step: async (run, address) => (await watching()).showStep(...(await at(run)), address),
+    save: async (run, name, options) =>
+      (await import('./saving.ts')).saveScript(context, (await at(run))[1], name, options?.at),
     async *events(run, options) {
       yield* (await watching()).eventsOf(...(await at(run)), options);
     },

@@ -11,7 +11,7 @@ import { logLines } from '../views/events.ts';
 import { outcomeLines } from '../views/outcome.ts';
 import { mark, tinted, warning } from '../views/status.ts';
 import { stepLines } from '../views/step.ts';
-import { indented, inTreeOrder, rowLines } from '../views/tree.ts';
+import { indented, inTreeOrder, phasedLines } from '../views/tree.ts';
 
 /** `2025-01-31 14:05:09`, in local time. */
 function localTime(at: number | string): string {
@@ -38,15 +38,16 @@ export async function runs(invocation: Invocation): Promise<void> {
 function detailLines(detail: RunDetail): string[] {
   const { workflow, task, started_at, notices, steps } = detail;
   const nameWidth = steps.reduce((widest, { address }) => Math.max(widest, indented(address).length), 14);
+  const rows = steps.map((step) => ({
+    ...step,
+    note: step.address.includes('/') ? step.address : step.error?.message,
+  }));
   return [
     `${bold(workflow)} ${dim(`· started ${localTime(started_at)}`)}`,
     ...(task ? [headline(task, 200)] : []),
     ...notices.map(warning),
     '',
-    ...inTreeOrder(steps).flatMap((step) => {
-      const note = step.address.includes('/') ? step.address : step.error?.message;
-      return rowLines({ ...step, note }, { nameWidth, width: columns() });
-    }),
+    ...phasedLines(inTreeOrder(rows), { nameWidth, width: columns() }),
     ...outcomeLines(detail, { diffLimit: Infinity }),
   ];
 }
@@ -54,6 +55,11 @@ function detailLines(detail: RunDetail): string[] {
 export async function show(invocation: Invocation): Promise<void> {
   const project = await invocation.project();
   const address = flag(invocation, 'step');
+  const name = flag(invocation, 'save');
+  if (name !== undefined) {
+    const saved = await project.save(word(invocation, 0), name, { at: address });
+    return present(invocation, { saved }, () => [`Saved ${saved}. Read it, then run it with: wf ${name}`]);
+  }
   if (address === undefined) {
     const detail = await project.show(word(invocation, 0));
     return present(invocation, detail, () => detailLines(detail));

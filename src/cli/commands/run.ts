@@ -18,12 +18,13 @@ export async function run(invocation: Invocation): Promise<number | void> {
     return present(invocation, parameters, () => workflowHelp(name, parameters));
   }
   // The file is read for its flags only if the line has some that are not Heddle's own.
-  const { unknown } = parse(invocation.argv, flagsOf(RUN));
+  const { unknown, flags } = parse(invocation.argv, flagsOf(RUN));
   const before = invocation.argv[invocation.argv.indexOf(workflow) - 1] ?? '';
   if (unknown.includes(before)) {
     throw misuse(`${invocation.name} has no flag ${before}. A workflow's own flags go after its name.`);
   }
-  const inputs: Input[] = unknown.length > 0 ? (await project.parameters(workflow)).parameters : [];
+  const hasOwnInputs = unknown.length > 0 || flags.get('args')?.some((args) => !args.startsWith('{'));
+  const inputs: Input[] = hasOwnInputs ? (await project.parameters(workflow)).parameters : [];
   const known = runFlags(inputs);
   const line = parse(invocation.argv, known);
   insist({ ...line, words: line.words.slice(1) }, known, name, '[TASK]');

@@ -32,8 +32,8 @@ export function openBoard(past?: RunDetail): Board {
 /** The rows from the outermost step down to this one, made where they are missing. */
 function rowsDownTo({ rows, earlier }: Board, target: string, since: number): LiveRow[] {
   return lineage(target).map((address) => {
-    const { kind = '', duration_ms = 0, usage } = earlier.get(address) ?? {};
-    const fresh = { address, kind, duration_ms, since, usage: { usd: 0, ...usage }, written: '' };
+    const { kind = '', phase, duration_ms = 0, usage } = earlier.get(address) ?? {};
+    const fresh = { address, kind, phase, duration_ms, since, usage: { usd: 0, ...usage }, written: '' };
     const row = rows.get(address) ?? { ...fresh, status: 'running', result: null, reused: false, warnings: [] };
     rows.set(address, row);
     return row;
@@ -69,11 +69,12 @@ export function record(board: Board, event: RunEvent): void {
     if (released)
       Object.assign(released, { status: released.ending ?? 'running' }, !released.ending && { since: event.at });
   }
-  if (!/^(step\.(started|finished|retried|warned)|effect\.|hold\.opened)/.test(event.type)) return;
+  if (!/^(step\.(started|finished|retried|warned|logged)|effect\.|hold\.opened)/.test(event.type)) return;
   const line = rowsDownTo(board, address, event.at);
   const row = line.at(-1);
   if (!row) return;
-  if (event.type === 'step.started') row.kind = event.kind;
+  if (event.type === 'step.started') Object.assign(row, { kind: event.kind, phase: event.phase });
+  else if (event.type === 'step.logged') row.note = event.text;
   else if (event.type === 'step.warned') row.warnings.push(event.message);
   else if (event.type === 'step.retried') row.warnings.push(`Tried again after: ${headline(event.error.message, 200)}`);
   else if (event.type === 'hold.opened') settle(row, 'held', event.at);

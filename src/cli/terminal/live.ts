@@ -5,8 +5,9 @@ import { dim } from '../style.ts';
 import { count, dotted, duration } from '../text.ts';
 import { openingLines } from '../views/events.ts';
 import { spending } from '../views/status.ts';
-import { indented, inTreeOrder, lineage, type Row, rowLines } from '../views/tree.ts';
+import { indented, inTreeOrder, lineage, phasedLines, type Row } from '../views/tree.ts';
 import { clear, elapsed, hear, openBoard, record } from './board.ts';
+import { openSpeech } from './speech.ts';
 
 const FRAME_MS = 80;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -32,19 +33,21 @@ export function fitting(rows: Row[], room: number): Row[] {
 }
 
 /** Draws the open steps below the finished ones, which scroll away. `past` is a run that is being taken up again. */
-export function liveProgress(past?: RunDetail): Progress {
+export function liveProgress(past?: RunDetail, speaks = false): Progress {
   const stderr = errorStream();
   const board = openBoard(past);
+  const speech = speaks ? openSpeech() : undefined;
   const opened = Date.now();
   let finished: string[] = [];
   let nameWidth = 14;
   let drawn = 0;
   let timer: NodeJS.Timeout | undefined;
 
-  function treeLines(rows: Row[], room: number, spinner?: string): string[] {
+  function treeLines(all: Row[], room: number, spinner?: string): string[] {
+    const rows = speech ? all.filter(({ kind, address }) => kind !== 'ask' || address.includes('/')) : all;
     const shown = fitting(rows, room);
     nameWidth = Math.min(32, Math.max(nameWidth, ...shown.map(({ address }) => indented(address).length)));
-    const lines = shown.flatMap((row) => rowLines(row, { nameWidth, width: columns(2), spinner }));
+    const lines = phasedLines(shown, { nameWidth, width: columns(2), spinner });
     return shown.length < rows.length
       ? [...lines, dim(`    … and ${count(rows.length - shown.length, 'more step')}`)]
       : lines;
@@ -60,16 +63,21 @@ export function liveProgress(past?: RunDetail): Progress {
 
   function frame(): void {
     const now = Date.now();
-    const room = Math.max(1, (stderr.rows || 24) - 5);
+    const said = speech?.open().slice(-((stderr.rows || 24) >> 1)) ?? [];
+    const room = Math.max(1, (stderr.rows || 24) - 5 - said.length);
     const rows = inTreeOrder(Array.from(board.rows.values(), (row) => ({ ...row, duration_ms: elapsed(row, now) })));
     const tree = treeLines(rows, room, SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length]);
     const total = dotted([duration((past?.duration_ms ?? 0) + now - opened), spending(board.usage), 'Ctrl-C to stop']);
-    draw([...tree.flatMap((line) => line.split('\n', 1)).slice(0, room + 1), '', dim(`  ${total}`)]);
+    draw([...said, ...tree.flatMap((line) => line.split('\n', 1)).slice(0, room + 1), '', dim(`  ${total}`)]);
   }
 
   const showCursor = (): void => void stderr.write(SHOW_CURSOR);
   return {
-    onText: (text, address) => hear(board, text, address),
+    onText(text, address) {
+      const lines = speech?.hear(text, address);
+      if (lines) finished.push(...lines);
+      else hear(board, text, address);
+    },
     onEvent(event) {
       if (!timer) {
         timer = setInterval(frame, FRAME_MS);
@@ -77,6 +85,7 @@ export function liveProgress(past?: RunDetail): Progress {
         process.once('exit', showCursor);
       }
       if (event.type === 'run.started') finished.push(...openingLines(event.start), '');
+      finished.push(...(speech?.record(event) ?? []));
       record(board, event);
       if (event.type === 'step.routed' && event.frame === '') finished.push(...treeLines(clear(board), KEPT_ROWS));
     },

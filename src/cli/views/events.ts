@@ -36,6 +36,8 @@ export function progressLine(event: RunEvent, run: string): string[] {
     }
     case 'step.retried':
       return [warning(`${event.address} is tried again after: ${headline(event.error.message, BRIEF)}`)];
+    case 'step.logged':
+      return [`  ${dim(event.address)} ${(event.kind === 'phase' ? bold : String)(headline(event.text, 1000))}`];
     case 'step.warned':
       return [warning(`${event.address}: ${event.message}`)];
     case 'hold.opened':

@@ -26,6 +26,8 @@ export function stepLines(step: StepDetail): string[] {
     `${mark(status)} ${bold(address)} ${tinted(status)} ${dim(`· ${dotted([...facts, ...more])}`)}`,
     ...step.warnings.map(warning),
     ...section('Context', prompt ? reportLines(prompt) : []),
+    ...section('Script', step.script ? quoteLines(step.script.text) : []),
+    ...section('Log', step.log?.flatMap(quoteLines) ?? []),
     ...section('Tool calls', step.calls.flatMap(callLines)),
     ...section('Report', report ? reportLines(report) : []),
     ...section('Value', isReported ? [] : quoteLines(text)),

@@ -1,10 +1,10 @@
 import type { StepSummary, UsageView } from '../../journal/views.ts';
-import { dim, printable } from '../style.ts';
+import { bold, dim, printable } from '../style.ts';
 import { cost, duration, headline, pad } from '../text.ts';
 import { mark, tinted, warning } from './status.ts';
 
 export interface Row
-  extends Pick<StepSummary, 'address' | 'status' | 'result' | 'reused' | 'duration_ms' | 'warnings'> {
+  extends Pick<StepSummary, 'address' | 'status' | 'result' | 'reused' | 'duration_ms' | 'warnings' | 'phase'> {
   kind: string;
   usage: Pick<UsageView, 'usd'>;
   /** What it is doing, or what came of it. */
@@ -28,12 +28,18 @@ export function lineage(address: string | undefined): string[] {
   return address ? [...lineage(parentOf(address)), address] : [];
 }
 
-/** Each row after the one that it lies inside, and siblings in the order given. */
-export function inTreeOrder<T extends { address: string }>(rows: T[]): T[] {
+function byPhase<T extends { phase?: string }>(siblings: T[]): T[] {
+  const phases = new Map<string | undefined, T[]>(siblings.map(({ phase }) => [phase, []]));
+  for (const row of siblings) phases.get(row.phase)?.push(row);
+  return [...phases.values()].flat();
+}
+
+/** Each row after the one that it lies inside, and siblings in the order given, with those of one phase together. */
+export function inTreeOrder<T extends { address: string; phase?: string }>(rows: T[]): T[] {
   const inside = new Map<string | undefined, T[]>(rows.map(({ address }) => [address, []]));
   const tops: T[] = [];
   for (const row of rows) (inside.get(parentOf(row.address)) ?? tops).push(row);
-  const walk = (row: T): T[] => [row, ...(inside.get(row.address) ?? []).flatMap(walk)];
+  const walk = (row: T): T[] => [row, ...byPhase(inside.get(row.address) ?? []).flatMap(walk)];
   return tops.flatMap(walk);
 }
 
@@ -41,7 +47,7 @@ export function indented(address: string): string {
   return '  '.repeat(lineage(address).length - 1) + address.slice(address.lastIndexOf('/') + 1);
 }
 
-export function rowLines(row: Row, { nameWidth, width, spinner }: Layout): string[] {
+function rowLines(row: Row, { nameWidth, width, spinner }: Layout): string[] {
   const { address, kind, status, result, reused, note } = row;
   const name = indented(address);
   const sign = status === 'running' && spinner ? tinted(status, spinner) : mark(status);
@@ -53,7 +59,7 @@ export function rowLines(row: Row, { nameWidth, width, spinner }: Layout): strin
       name.replace(/^ */, (indent) => `${indent}${sign} `),
       nameWidth + 2,
     ),
-    pad(dim(kind), 8),
+    pad(dim(kind === 'javascript' ? 'js' : kind), 8),
     pad(verdict, 11),
     dim((reused ? 'reused' : duration(row.duration_ms)).padStart(6)),
     ...(spent ? [spent] : []),
@@ -62,4 +68,16 @@ export function rowLines(row: Row, { nameWidth, width, spinner }: Layout): strin
   const room = Math.min(width - printable(line).length - 3, 120);
   const brief = note && room >= 12 ? headline(note, room) : '';
   return [brief ? `${line}  ${dim(brief)}` : line, ...row.warnings.map((text) => `    ${warning(text)}`)];
+}
+
+/** Rows in tree order, under the titles of their scripts' phases. */
+export function phasedLines(rows: Row[], layout: Layout): string[] {
+  const phases = new Map<string | undefined, string | undefined>();
+  return rows.flatMap((row) => {
+    const { address, phase } = row;
+    const opens = phase !== undefined && phases.get(parentOf(address)) !== phase;
+    phases.set(parentOf(address), phase);
+    const title = opens ? [`${'  '.repeat(lineage(address).length)}${bold(headline(phase, 60))}`] : [];
+    return [...title, ...rowLines(row, layout)];
+  });
 }

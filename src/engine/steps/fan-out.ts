@@ -3,8 +3,10 @@ import { HeddleError } from '../../program/errors.ts';
 import type { ForEachStep, ParallelStep, Step } from '../../program/program.ts';
 import { clip, referenceText } from '../../program/template.ts';
 import { requireValid } from '../../program/valid.ts';
+import { mayChangeFiles, permitsWriting } from '../../program/writing.ts';
 import type { Json } from '../../schema/json.ts';
 import { unlessAborted } from '../abort.ts';
+import { recall } from '../effects.ts';
 import { hold } from '../holds.ts';
 import { readerOf } from '../inputs.ts';
 import { Unavailable } from '../references.ts';
@@ -26,22 +28,34 @@ interface Strand {
 }
 
 /** Visits a strand's step until it asks for no more. The outcome has an `error` only if the strand has failed. */
-async function runStrand(place: Place, parent: string, strand: Strand): Promise<StepOutcome> {
+export async function runStrand(place: Place, parent: string, strand: Strand): Promise<StepOutcome> {
   const { step } = strand;
-  let { feedback } = place;
+  let { feedback, draft } = place;
   for (let visits = 1; ; visits++) {
-    const visit = arrive({ ...place, feedback }, step, strand.addressOf(visits), parent);
+    const visit = arrive({ ...place, feedback, draft }, step, strand.addressOf(visits), parent);
     const outcome = await outcomeOf(visit);
     place.signal.throwIfAborted();
     const route = await routeOf({ visit, outcome, below: null, rejections: 0 });
     if ('error' in route) return outcome;
     if (route.next === null) return { ...outcome, error: undefined, feedback: route.feedback };
     feedback = route.feedback;
+    draft = outcome.draft;
     if (visits % step.maxVisits === 0) {
       const message = `${step.name} has run ${visits} times, which is all that its "max_visits" allows.`;
       await hold(visit, { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) });
     }
   }
+}
+
+/** The strands that get a worktree each. Where git does not watch the workspace, their agents take turns instead. */
+async function writersAmong(visit: FanOut): Promise<Step[]> {
+  const { step, frame, workspace, authority } = visit;
+  const steps = step.kind === 'parallel' ? step.branches : [step.body];
+  const writers = authority.permits.every(permitsWriting)
+    ? steps.filter((each) => mayChangeFiles(each, frame.program))
+    : [];
+  const isWatched = async (): Promise<boolean> => (await workspace.writers()) !== undefined;
+  return writers.length > 0 && (await recall(visit, 'worktrees', 'fact', isWatched)) ? writers : [];
 }
 
 /** The outcomes of the strands that started. Once one fails or ends the workflow, no more start. */
@@ -54,7 +68,9 @@ async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcom
   const stops = (outcome: StepOutcome | undefined, name = ''): boolean =>
     outcome?.request === 'end' || (outcome?.error !== undefined && !step.allowFailures && !tolerant.has(name));
   let stopped = node.children.some((address) => stops(steps[address]?.outcome, steps[address]?.name));
-  const sideBySide = visit.sideBySide || (step.concurrency > 1 && strands.length > 1);
+  const together = step.concurrency > 1 && strands.length > 1;
+  const sideBySide = visit.sideBySide || together;
+  const writers = together ? await writersAmong(visit) : [];
   const pool = new Pool(step.concurrency);
   const outcomes: (StepOutcome | undefined)[] = [];
   const running: Promise<unknown>[] = [];
@@ -69,7 +85,7 @@ async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcom
       }
       const done = visit.activity.child({ slots: [slot] }, async (activity) => {
         outcomes[index] = await runStrand(
-          { ...visit, activity, sideBySide, locals: strand.locals },
+          { ...visit, activity, sideBySide, apart: writers.includes(strand.step), locals: strand.locals },
           node.address,
           strand,
         );

@@ -1,0 +1,78 @@
+import type { StepOutcome } from '../../journal/events.ts';
+import { HeddleError } from '../../program/errors.ts';
+import type { AgentStep, Step } from '../../program/program.ts';
+import { clip } from '../../program/template.ts';
+import { warn } from '../effects.ts';
+import type { Place, Visit } from '../run.ts';
+import { runStrand } from '../steps/fan-out.ts';
+import type { Call, Settlement } from './machine.ts';
+import { stepFor } from './steps.ts';
+
+function bump(counts: Map<string, number>, key: string): number {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts.get(key) as number;
+}
+
+/** Makes a script's calls as steps inside it. A call that the journal has is found by its identity. */
+export class Calls {
+  readonly agents = { succeeded: 0, failures: [] as string[] };
+  readonly #visit: Visit<AgentStep>;
+  readonly #place: Place;
+  readonly #addresses = new Map<string | undefined, string>();
+  readonly #names = new Map<string, number>();
+  readonly #contents = new Map<string, number>();
+
+  constructor(visit: Visit<AgentStep>) {
+    const { frame, node, run } = visit;
+    for (const child of node.children.flatMap((address) => run.state.steps[address] ?? [])) {
+      this.#addresses.set(child.identity, child.address);
+      bump(this.#names, child.name);
+    }
+    // Its agents know what the script tells them, and none of the reports around it.
+    const state = { ...frame.state, pinned: [], recent: [], complexity: undefined };
+    this.#visit = visit;
+    this.#place = { ...visit, frame: { ...frame, state }, locals: {}, calledByModel: true };
+  }
+
+  /** It throws only for what a script may not catch: a halt, or the end of its time or budget. */
+  async make(call: Call): Promise<Settlement> {
+    const { id } = call;
+    const visit = this.#visit;
+    try {
+      const { step, content } = stepFor(visit, call);
+      const { error, value = null } = await this.#perform(step, content, call);
+      if (call.type === 'workflow' && error) throw HeddleError.from(error);
+      if (error) {
+        const failure = `${error.address} failed (${error.code}): ${clip(error.message, 1000)}`;
+        this.agents.failures.push(failure);
+        warn(visit, `An agent gave null, as ${failure}`, { ofRun: true });
+      } else if (call.type === 'agent') this.agents.succeeded += 1;
+      return { id, value: error ? null : value };
+    } catch (thrown) {
+      visit.signal.throwIfAborted();
+      const { code, message } = visit.run.failureOf(thrown);
+      return { id, error: { code, message: code === 'RUN-008' ? message : `${code}: ${message}` } };
+    }
+  }
+
+  #perform(step: Step, content: string, { phase }: Call): Promise<StepOutcome> {
+    const { node, activity, beneath, step: script } = this.#visit;
+    const stem = `${node.identity ?? node.address}/${content}#${bump(this.#contents, content)}`;
+    let [identity, address] = ['', ''];
+    const addressOf = (visits: number): string => {
+      identity = `${stem}#${visits}`;
+      address = this.#addresses.get(identity) ?? `${node.address}/${step.name}#${bump(this.#names, step.name)}`;
+      return address;
+    };
+    const place = {
+      ...this.#place,
+      phase: typeof phase === 'string' ? clip(phase, 200) : undefined,
+      beneath: {
+        isolated: !!(beneath?.isolated || script.javascript?.isolated),
+        identify: (inside: string) => identity + inside.slice(address.length),
+      },
+    };
+    const strand = { step, label: step.name, locals: {}, addressOf };
+    return activity.child({}, (own) => runStrand({ ...place, activity: own }, node.address, strand));
+  }
+}

@@ -1,0 +1,25 @@
+import type { Launch } from '../engine/javascript/machine.ts';
+import type { Limits } from '../program/settings.ts';
+
+/** What QuickJS calls the script in a stack trace. */
+export const SCRIPT = 'script';
+
+const EXCESS = {
+  script_agent_calls: (most: number) => `made more than ${most} calls`,
+  script_items: (most: number) => `gave more than ${most} items to one parallel() or pipeline()`,
+  script_memory_mb: (most: number) => `needed more than ${most} MB of memory`,
+  script_cpu_seconds: (most: number) => `computed for more than ${most} s`,
+} satisfies Partial<Record<keyof Limits, unknown>>;
+
+export type Limit = keyof typeof EXCESS;
+
+/** The file, with the innermost of the script's own lines in a stack trace. */
+export function placeIn(file: string, stack: unknown): string {
+  const line = typeof stack === 'string' ? new RegExp(`[( ]${SCRIPT}:(\\d+)`).exec(stack)?.[1] : undefined;
+  return line ? `${file}:${line}` : file;
+}
+
+export function pastLimit({ file, limits }: Launch, limit: Limit, stack?: string): string {
+  const fix = `Change the script, or raise "limits.${limit}".`;
+  return `${placeIn(file, stack)}: The script ${EXCESS[limit](limits[limit])}. ${fix}`;
+}

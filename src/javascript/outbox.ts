@@ -1,0 +1,52 @@
+import type { Launch, Message, Slice } from '../engine/javascript/machine.ts';
+import { clip } from '../program/template.ts';
+import type { JsonObject } from '../schema/json.ts';
+import { type Limit, placeIn } from './faults.ts';
+
+const LONGEST_TEXT = 2000;
+/** Of each kind. Later ones are dropped, since each goes in the journal. */
+const MOST_TEXTS = { phase: 1000, log: 10_000, warning: 100 };
+
+/** Collects what a script sends, outside its reach. */
+export class Outbox {
+  readonly #launch: Launch;
+  readonly #exceed: (limit: Limit) => never;
+  readonly #texts = { phase: 0, log: 0, warning: 0 };
+  #slice: Slice = { messages: [] };
+  #calls = 0;
+  #characters = 0;
+
+  constructor(launch: Launch, exceed: (limit: Limit) => never) {
+    this.#launch = launch;
+    this.#exceed = exceed;
+  }
+
+  /** Gives the id of a call. */
+  put(json: string): number {
+    const { file, limits } = this.#launch;
+    const { type, text, stack, value = null, ...rest } = JSON.parse(json) as JsonObject;
+    const slice = this.#slice;
+    if (type === 'agent' || type === 'workflow') {
+      if (this.#calls >= limits.script_agent_calls) this.#exceed('script_agent_calls');
+      // One long prompt in a loop takes no room in the script, and a great deal out here.
+      this.#characters += json.length;
+      if (this.#characters > limits.script_memory_mb * 2 ** 20) this.#exceed('script_memory_mb');
+      slice.messages.push({ ...rest, type, id: this.#calls } as Message);
+      return this.#calls++;
+    }
+    const said = typeof text === 'string' ? clip(text, LONGEST_TEXT) : '';
+    if (type === 'return') slice.ending ??= { value };
+    else if (type === 'throw') slice.ending ??= { failure: `${placeIn(file, stack)}: ${said}` };
+    else if ((type === 'phase' || type === 'log' || type === 'warning') && this.#texts[type]++ < MOST_TEXTS[type]) {
+      slice.messages.push({ type, text: type === 'warning' ? `${placeIn(file, stack)}: ${said}` : said });
+    }
+    return -1;
+  }
+
+  take(): Slice {
+    const slice = this.#slice;
+    this.#slice = { messages: [] };
+    this.#characters = 0;
+    return slice;
+  }
+}
