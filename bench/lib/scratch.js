@@ -5,10 +5,15 @@ import { fileURLToPath } from 'node:url';
 
 export const binOf = (name) => fileURLToPath(new URL(`../../bin/${name}.js`, import.meta.url));
 
+const folders = [];
+process.once('exit', () => {
+  for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
 /** A folder that is removed at exit. It is on a real disk, which /tmp may not be, and the sandbox replaces /tmp. */
 export function temporaryFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync('/var/tmp/heddle-bench-'));
-  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  folders.push(folder);
   return folder;
 }
 
@@ -17,7 +22,8 @@ export function node(args, { exit = 0, ...options } = {}) {
   const start = performance.now();
   const child = spawnSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity, ...options });
   const ms = performance.now() - start;
-  if (child.status !== exit) throw new Error(`node ${args.join(' ')}: ${child.error?.message ?? child.stderr}`);
+  if (child.error) throw child.error;
+  if (child.status !== exit) throw new Error(`node ${args.join(' ')}: ${child.stderr || child.stdout}`);
   return { ms, stdout: child.stdout, stderr: child.stderr };
 }
 
@@ -49,4 +55,22 @@ export function scratch(files = {}, top = temporaryFolder()) {
   project.git('add', '-A');
   project.git('commit', '-qm', 'Start');
   return project;
+}
+
+const PEAK = fileURLToPath(new URL('peak.cjs', import.meta.url));
+
+/** As `node`, with the process's peak memory as `peakMb`. */
+export function nodeWithPeak(args, options) {
+  const ran = node(['--require', PEAK, ...args], options);
+  return { ...ran, peakMb: Number(/peak (\d+)\n$/.exec(ran.stderr)[1]) / 1024 };
+}
+
+/** An empty Node process, in milliseconds. A bare environment keeps it from loading extra certificates. */
+export const emptyNode = () => node(['/dev/null'], { env: {} }).ms;
+
+/** The bytes of all the files in a folder. */
+export function bytesIn(folder, counts = () => true) {
+  const entries = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = entries.map((entry) => path.join(entry.parentPath, entry.name)).filter((file) => counts(file));
+  return files.reduce((sum, file) => sum + fs.statSync(file).size, 0);
 }
