@@ -11,7 +11,12 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** Each becomes `dist/lib/NAME.js`, an ES module that can also start a process or a worker. */
-const ENTRY_POINTS = { cli: 'src/cli/main.ts', index: 'src/index.ts', 'script-worker': 'src/javascript/worker.ts' };
+const ENTRY_POINTS = {
+  cli: 'src/cli/main.ts',
+  schemas: 'src/language/json-schemas.ts',
+  index: 'src/index.ts',
+  'script-worker': 'src/javascript/worker.ts',
+};
 
 const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }));
 publish(join(root, 'dist/lib'), {
@@ -19,6 +24,10 @@ publish(join(root, 'dist/lib'), {
   'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
   ...code.files,
 });
+
+const { jsonSchemaOf } = await import(new URL('../dist/lib/schemas.js', import.meta.url).href);
+const schemaFile = (kind) => [`${kind}.json`, `${JSON.stringify(jsonSchemaOf(kind), null, 2)}\n`];
+publish(join(root, 'dist/schemas'), Object.fromEntries(['workflow', 'config', 'test'].map(schemaFile)));
 
 if (!process.argv.includes('--no-types')) {
   await import('./build-page.js');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sources.ts';
@@ -30,12 +31,20 @@ export interface CatalogOptions {
   tools: ToolSignature[];
   /** Stands in for the config file, as for a run that is pinned to its settings. */
   settings?: Settings;
+  /** What an editor has in place of some of the project's definitions, by their paths from the root. */
+  unsaved?: Map<string, string>;
 }
 
 export interface Catalog extends Sources {
   /** The files of `.heddle/workflows/`, then the scripts of `.claude/workflows/`, by name. */
   projectFiles(): SourceFile[];
   isBuiltin(file: SourceFile): boolean;
+  /** A file of the project, which need not be on disk. */
+  draft(path: string): SourceFile;
+  /** Where a workflow with this id, a role or a skill is on this machine. A remote one is nowhere. */
+  pathOf(id: string): string | undefined;
+  promptPath(kind: 'agents' | 'skills', name: string): string | undefined;
+  skillNames(from: SourceFile): string[];
   /** The variables that the config or any of the project's workflows names under `secrets`. */
   secretNames(): string[];
   /** A workflow that a step wrote. The files that it names in that workspace are read under `authority`. */
@@ -60,7 +69,8 @@ export function readSettings(root: string): Settings {
 export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes: Remotes): Catalog {
   const { root, cwd, settings = readSettings(root) } = options;
   const maxFileMb = settings.limits.max_file_mb;
-  const project = diskShelf(root, '', maxFileMb);
+  const disk = diskShelf(root, '', maxFileMb);
+  const project: Shelf = { ...disk, read: (path) => options.unsaved?.get(path) ?? disk.read(path) };
   const builtin = diskShelf(BUILTIN_FOLDER, 'builtin:', DEFAULT_LIMITS.max_file_mb);
   const workflows = new Workflows({ project, builtin });
   const prompts = new Prompts({ project, builtin }, maxFileMb);
@@ -85,6 +95,12 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     });
   }
 
+  function pathOf(id: string | undefined): string | undefined {
+    if (id === undefined) return undefined;
+    const path = id.startsWith(builtin.prefix) ? join(BUILTIN_FOLDER, id.slice(builtin.prefix.length)) : join(root, id);
+    return existsSync(path) ? path : undefined;
+  }
+
   const mcpTools = Object.keys(settings.mcp_servers).flatMap((server) => own(lockfile.tools, server) ?? []);
   return {
     settings,
@@ -99,6 +115,10 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
       lockfile.damaged ? 'damaged' : own(own(lockfile.capabilities, from.id), step)?.hash,
     projectFiles,
     isBuiltin: (file) => workflows.spotOf(file).shelf === builtin,
+    draft: (path) => workflows.open({ shelf: project, path }, project.read(path) ?? '') as SourceFile,
+    pathOf,
+    promptPath: (kind, name) => pathOf(prompts.fileOf(kind, name)),
+    skillNames: (from) => prompts.names('skills', shelfOf(from)),
     secretNames: () => secretNamesIn(projectFiles(), settings),
     generated: (workspace, path, authority = USER_AUTHORITY) =>
       orMissing(() => workflows.generated(path, { workspace, authority, maxFileMb })),

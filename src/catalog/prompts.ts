@@ -89,6 +89,18 @@ export class Prompts {
     throw new NotFound(`There is no ${NOUN[kind]} "${name}".`, suggest(name, names, create));
   }
 
+  /** The file that defines a name for the project, with its shelf's prefix. */
+  fileOf(kind: Kind, name: string): string | undefined {
+    const paths = (folder: Spot): string[] => layouts(kind, `${folder.path}/${name}`);
+    const spots = name.includes('/')
+      ? [name, ...layouts(kind, name)].map((path) => ({ shelf: this.shelves.project, path }))
+      : this.foldersFor(kind, this.shelves.project).flatMap((folder) =>
+          paths(folder).map((path) => ({ ...folder, path })),
+        );
+    const found = spots.find(({ shelf, path }) => shelf.read(path) !== undefined);
+    return found && found.shelf.prefix + found.path;
+  }
+
   role(name: string, shelf: Shelf): RoleSource {
     const { body, ...role } = this.named('agents', name, shelf);
     return { ...role, prompt: body };

@@ -1,9 +1,12 @@
 import { type Diagnostic, refusalFor } from '../program/errors.ts';
-import type { Program } from '../program/program.ts';
+import type { Program, Workflow } from '../program/program.ts';
+import type { Reference } from '../program/template.ts';
+import type { Schema } from '../schema/json.ts';
 import { bodyOf } from './body.ts';
 import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
 import { withParsers } from './parsers.ts';
 import { programOf } from './program.ts';
+import { meaningOf } from './references.ts';
 import { type Arrival, ceilingsOn, checkArrival } from './rules/arrival.ts';
 import { baseOf } from './rules/implementations.ts';
 import type { SourceFile, Sources } from './sources.ts';
@@ -18,6 +21,10 @@ export interface Checked {
   diagnostics: Diagnostic[];
   /** Throws the first error of this root or of what it reaches. Errors in other files do not matter. */
   program(root: SourceFile): Program;
+  /** For editors: as much of a root as could be worked out, whatever its faults. It must not be run. */
+  outline(root: SourceFile): Workflow | undefined;
+  /** For editors: the type of a reference that stands at an offset of a root. */
+  typeAt(root: SourceFile, at: number, reference: Reference): Schema | undefined;
   /** Of each agent step for which the step or the config lists tools or workflows. */
   capabilities: Capability[];
 }
@@ -68,6 +75,13 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
   return {
     diagnostics: diagnosticsOf(world.units.values()),
     capabilities: world.capabilities,
+    outline: (root) => unitOf(world, root).summary?.workflow,
+    typeAt(root, at, reference) {
+      const unit = unitOf(world, root);
+      const node = unit.nodes.findLast(({ step }) => step.at.step <= at);
+      const meaning = unit.syntax && meaningOf(bodyOf(world, unit, unit.syntax), { node, template: true }, reference);
+      return meaning && 'schema' in meaning ? meaning.schema : undefined;
+    },
     program(root: SourceFile): Program {
       const unit = unitOf(world, root);
       const refusal = refusalFor(diagnosticsOf(reachedFrom(unit).flatMap((one) => (one.base ? [one, one.base] : one))));

@@ -63,7 +63,10 @@ export const GROUPS: Record<string, Record<string, Command>> = {
     check: {
       usage: '[WORKFLOW…]',
       help: 'Find the faults in workflows, without running them',
-      flags: { strict: { help: 'Count warnings as errors' } },
+      flags: {
+        strict: { help: 'Count warnings as errors' },
+        format: { value: 'FORMAT', help: 'text, or github for annotations in GitHub Actions' },
+      },
       load: from(catalog, 'check'),
     },
     explain: {
@@ -189,6 +192,12 @@ export const GROUPS: Record<string, Record<string, Command>> = {
         answers,
       },
       load: from(() => import('./commands/mcp.ts'), 'mcp'),
+    },
+    lsp: {
+      usage: '',
+      help: 'Serve an editor: faults as you type, completion, hover and rename',
+      flags: { stdio: { help: 'Use the standard streams, as it always does; some editors pass this' } },
+      load: from(() => import('./commands/lsp.ts'), 'lsp'),
     },
     completion: {
       usage: 'SHELL',

@@ -1,7 +1,7 @@
 import type { OutputField } from '../program/program.ts';
 import { listOf, oneOrMany, record, someOf } from './collections.ts';
 import { hooks } from './commands.ts';
-import { type Read, refine, refuse } from './reader.ts';
+import { type Read, refine, refuse, either, shaped } from './reader.ts';
 import { filled, flag, located, matching, name, oneOf, text } from './scalars.ts';
 import type { SkillsSyntax } from './syntax.ts';
 import { template } from './templates.ts';
@@ -22,7 +22,11 @@ const grouped = record(
 );
 
 export const skills: Read<SkillsSyntax> = refine(
-  oneOrMany((node, label, reading) => (node.kind === 'mapping' ? grouped : injected)(node, label, reading)),
+  oneOrMany(
+    shaped(either(injected, grouped), (node, label, reading) =>
+      (node.kind === 'mapping' ? grouped : injected)(node, label, reading),
+    ),
+  ),
   (groups) => ({
     inject: groups.flatMap(({ inject = [] }) => inject),
     discover: groups.flatMap(({ discover = [] }) => discover),
@@ -62,6 +66,7 @@ const section: Read<OutputField> = (node, label, reading) => {
     refuse(reading, node.at, `The table "${id}" has no columns.`, 'Add "columns: [a, b]".');
   return field;
 };
+section.shape = sectionFields.shape;
 
 const sections = refine(someOf(located(section)), (all, _node, _label, reading) => {
   const names = new Set<string>();

@@ -1,8 +1,8 @@
 import { type Allow, type Grant, NO_PERMITS, type Permits } from '../program/authority.ts';
 import type { Budget } from '../program/budget.ts';
 import { listOf, record } from './collections.ts';
-import { mismatch, type Read, refine } from './reader.ts';
-import { amount, filled, innerPath, matching, numberThat, positive, variableName } from './scalars.ts';
+import { mismatch, type Read, refine, either, shaped } from './reader.ts';
+import { amount, filled, flag, innerPath, matching, numberThat, positive, variableName } from './scalars.ts';
 import { isNull } from './tree.ts';
 
 /** One colon starts a port, and more of them make an IPv6 address. */
@@ -14,11 +14,11 @@ export const host = matching(
 
 function grant(entry: Read<string>): Read<Grant> {
   const list = listOf(entry);
-  return (node, label, reading) => {
+  return shaped(either(flag, list), (node, label, reading) => {
     if (node.kind === 'scalar' && typeof node.value === 'boolean') return node.value || [];
     if (node.kind === 'list' || isNull(node)) return list(node, label, reading);
     return mismatch(reading, node, label, 'a list, or true for all', 'Put even one entry in brackets: [NAME].');
-  };
+  });
 }
 
 export const permits: Read<Permits> = refine(

@@ -2,7 +2,7 @@ import type { Source } from '../program/program.ts';
 import type { Json } from '../schema/json.ts';
 import { json, listOf, oneOrMany, onlyKey, pairsOf, record, someOf } from './collections.ts';
 import { argv } from './commands.ts';
-import { compact, mismatch, type Read, refine, refuse } from './reader.ts';
+import { compact, mismatch, type Read, refine, refuse, either } from './reader.ts';
 import { flag, located, text } from './scalars.ts';
 import type { BindingSyntax } from './syntax.ts';
 import { claiming, reference, splitTemplate } from './templates.ts';
@@ -39,6 +39,7 @@ const binding: Read<Bound> = (node, label, reading) => {
   if (node.kind === 'scalar' && typeof node.value === 'string') return shorthand(node, label, reading);
   return mismatch(reading, node, label, 'a reference or a binding', CONSTANT_HINT);
 };
+binding.shape = either(shorthand, spelledOut);
 
 function byName(read: Read<Bound>): Read<BindingSyntax[]> {
   return refine(pairsOf(claiming(located(read))), (pairs) =>
@@ -63,6 +64,7 @@ export const bindings: Read<BindingSyntax[]> = (node, label, reading) => {
   if (node.kind === 'mapping') return mapped(node, label, reading);
   return listed(node, label, reading);
 };
+bindings.shape = either(listed, mapped);
 
 export const outputs = refine(bindings, (all, _node, _label, reading) =>
   all.filter(({ name, source, at }) => {

@@ -1,32 +1,37 @@
-import { type Json, own } from '../schema/json.ts';
+import { type Json, own, type Schema } from '../schema/json.ts';
 import { nearest } from './diagnostics.ts';
-import { mismatch, type Read, type Reading, refine, refuse } from './reader.ts';
+import { mismatch, type Read, type Reading, refine, refuse, either, shaped, shapeOf } from './reader.ts';
 import { alternatives, matching } from './scalars.ts';
 import { childOf, type Entry, isNull, type Node, quote, type Scalar } from './tree.ts';
 
 /** Leaves out the entries that were refused. A key with nothing after it is an empty list. */
 export function listOf<T>(read: Read<T>): Read<T[]> {
-  return (node, label, reading) => {
+  const shape = () => ({ type: ['array', 'null'], items: shapeOf(read) });
+  return shaped(shape, (node, label, reading) => {
     if (isNull(node)) return [];
     if (node.kind !== 'list')
       return mismatch(reading, node, label, 'a list', 'Write [a, b], or each on a line after "- ".');
     const itemLabel = `An entry of ${label}`;
     return node.items.map((item) => read(item, itemLabel, reading)).filter((value) => value !== undefined);
-  };
+  });
 }
 
 export function someOf<T>(read: Read<T>): Read<T[]> {
   const all = listOf(read);
-  return (node, label, reading) =>
+  const shape = () => ({ ...shapeOf(all), type: 'array', minItems: 1 });
+  return shaped(shape, (node, label, reading) =>
     isNull(node) || (node.kind === 'list' && node.items.length === 0)
       ? refuse(reading, node.at, `${label} is empty.`, 'Give it at least one entry.')
-      : all(node, label, reading);
+      : all(node, label, reading),
+  );
 }
 
 /** A list, or one entry by itself. */
 export function oneOrMany<T>(read: Read<T>, list: (read: Read<T>) => Read<T[]> = listOf): Read<T[]> {
   const [one, many] = [refine(read, (value) => [value]), list(read)];
-  return (node, label, reading) => (node.kind === 'list' || isNull(node) ? many : one)(node, label, reading);
+  return shaped(either(one, many), (node, label, reading) =>
+    (node.kind === 'list' || isNull(node) ? many : one)(node, label, reading),
+  );
 }
 
 function entriesIn(node: Node, label: string, reading: Reading, hint: string): Entry[] | undefined {
@@ -38,12 +43,14 @@ const anyKey = matching(/^(?!__proto__$|<<$)./s, 'a name', 'It cannot be empty, 
 
 /** A mapping whose keys the author chooses. */
 export function pairsOf<T>(read: Read<T>, readKey: Read<string> = anyKey): Read<[string, T][]> {
-  return (node, label, reading) =>
+  const shape = () => ({ type: ['object', 'null'], additionalProperties: shapeOf(read) });
+  return shaped(shape, (node, label, reading) =>
     entriesIn(node, label, reading, 'Write each entry as NAME: VALUE.')?.flatMap(({ key, value }): [string, T][] => {
       const name = readKey({ ...key, value: key.text }, `A key of ${label}`, reading);
       const meaning = read(value, quote(key.text), reading);
       return name === undefined || meaning === undefined ? [] : [[name, meaning]];
-    });
+    }),
+  );
 }
 
 export function mapOf<T>(read: Read<T>, readKey?: Read<string>): Read<Record<string, T>> {
@@ -92,30 +99,45 @@ function refuseKey(reading: Reading, key: Scalar, known: string[], rules: Rules<
   return meant;
 }
 
+function recordShape(readers: Readers, needs: string[][]): Schema {
+  const choices = needs.filter((keys) => keys.length > 1);
+  return {
+    type: needs.length > 0 ? 'object' : ['object', 'null'],
+    properties: Object.fromEntries(Object.entries(readers).map(([key, read]) => [key, shapeOf(read)])),
+    patternProperties: { '^x-': {} },
+    additionalProperties: false,
+    required: needs.filter((keys) => keys.length === 1).flat(),
+    ...(choices.length > 0 && { allOf: choices.map((keys) => ({ anyOf: keys.map((key) => ({ required: [key] })) })) }),
+  };
+}
+
 /** A mapping with fixed keys. A key that is absent or was refused is not in the result. */
 export function record<R extends Readers>(readers: R, rules: Rules<keyof R & string> = {}): Read<Fields<R>> {
   const known = Object.keys(readers);
   const fields = new Map(Object.entries(readers).map(([key, read]) => [key, { read, label: `"${key}"` }]));
   const needs = (rules.needs ?? []).map((keys): string[] => (Array.isArray(keys) ? keys : [keys]));
   const shapeHint = `Its keys are ${known.join(', ')}.`;
-  return (node, label, reading) => {
-    const entries = entriesIn(node, label, reading, shapeHint);
-    if (!entries) return undefined;
-    const values: Record<string, unknown> = {};
-    const misspelt: (string | undefined)[] = [];
-    for (const { key, value } of entries) {
-      const field = fields.get(key.text);
-      const meaning = field?.read(value, field.label, reading);
-      if (meaning !== undefined) values[key.text] = meaning;
-      if (!field && isUnknown(key.text, readers)) misspelt.push(refuseKey(reading, key, known, rules));
-    }
-    for (const keys of needs) {
-      if (keys.some((key) => key in values || misspelt.includes(key) || childOf(node, key))) continue;
-      const wanted = alternatives(keys.map(quote));
-      refuse(reading, node.at, `${label} needs ${wanted}.`, keys.length > 1 ? 'Add one of them.' : `Add ${wanted}.`);
-    }
-    return values as Fields<R>;
-  };
+  return shaped(
+    () => recordShape(readers, needs),
+    (node, label, reading) => {
+      const entries = entriesIn(node, label, reading, shapeHint);
+      if (!entries) return undefined;
+      const values: Record<string, unknown> = {};
+      const misspelt: (string | undefined)[] = [];
+      for (const { key, value } of entries) {
+        const field = fields.get(key.text);
+        const meaning = field?.read(value, field.label, reading);
+        if (meaning !== undefined) values[key.text] = meaning;
+        if (!field && isUnknown(key.text, readers)) misspelt.push(refuseKey(reading, key, known, rules));
+      }
+      for (const keys of needs) {
+        if (keys.some((key) => key in values || misspelt.includes(key) || childOf(node, key))) continue;
+        const wanted = alternatives(keys.map(quote));
+        refuse(reading, node.at, `${label} needs ${wanted}.`, keys.length > 1 ? 'Add one of them.' : `Add ${wanted}.`);
+      }
+      return values as Fields<R>;
+    },
+  );
 }
 
 /** Which of the keys the node has. Having several is refused, and gives none. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Hook } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import { listOf, oneOrMany, pairsOf, record, someOf } from './collections.ts';
-import { compact, mismatch, type Read, refine, refuse } from './reader.ts';
+import { compact, mismatch, type Read, refine, refuse, either, shaped } from './reader.ts';
 import { flag, innerPath, matching, numberThat, variableName, word } from './scalars.ts';
 import { fixed, programName, template } from './templates.ts';
 import { childOf, quote } from './tree.ts';
@@ -21,11 +21,11 @@ const argument = template('text', word);
 
 /** A command as one list, of which the first entry is its program. */
 export function commandLine<T>(first: Read<T>, rest: Read<T>): Read<T[]> {
-  return (node, label, reading) => {
+  return shaped(someOf(rest).shape, (node, label, reading) => {
     if (node.kind !== 'list') return mismatch(reading, node, label, 'a list of words', ARGV_HINT);
     const each: Read<T> = (item, itemLabel) => (item === node.items[0] ? first : rest)(item, itemLabel, reading);
     return someOf(each)(node, label, reading);
-  };
+  });
 }
 
 export const argv: Read<Template[]> = commandLine(template('command', program), template('binding', word));
@@ -64,6 +64,7 @@ export const script: typeof scriptFields = (node, label, reading) => {
   const hint = 'Name a file in the workspace, or a program on the PATH.';
   return refuse(reading, childOf(node, 'command')?.at ?? node.at, message, hint);
 };
+script.shape = scriptFields.shape;
 
 const hookPath = programName(innerPath);
 
@@ -82,5 +83,6 @@ const hook: Read<Hook> = (node, label, reading) => {
   const { path, args = [], timeout_minutes: timeoutMinutes = DEFAULT_MINUTES, trusted } = fields ?? {};
   return path === undefined ? undefined : compact({ path, args, timeoutMinutes, trusted });
 };
+hook.shape = either(pathAlone, hookFields);
 
 export const hooks = oneOrMany(hook);

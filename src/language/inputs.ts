@@ -45,6 +45,7 @@ const input: Read<InputSyntax> = (node, label, reading) => {
   if (preset) checkDefault(parsed, preset.at, reading);
   return parsed;
 };
+input.shape = inputFields.shape;
 
 const declared = listOf(input);
 
@@ -52,6 +53,7 @@ export const inputs: Read<InputSyntax[]> = (node, label, reading) =>
   node.kind === 'mapping'
     ? mismatch(reading, node, label, 'a list', 'Write each input as "- {name: NAME, type: string}".')
     : declared(node, label, reading);
+inputs.shape = declared.shape;
 
 /** The schema, and those that it has to hold together with. */
 function partsOf(schema: Json): Schema[] {

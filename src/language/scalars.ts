@@ -1,5 +1,5 @@
 import { suggest } from './diagnostics.ts';
-import { mismatch, type Read, refine, refuse } from './reader.ts';
+import { mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import type { Located } from './syntax.ts';
 import { quote } from './tree.ts';
 
@@ -8,23 +8,29 @@ export const NAME = String.raw`[\w\p{L}\p{M}-]+`;
 
 const QUOTE_IT = 'Put it in quotes if it starts with "[" or "{", or holds ": ".';
 
+const TEXT = () => ({ type: ['string', 'number', 'boolean'] });
+
 /** Any scalar, as it is written: to a command, `null` and `010` are words like others. */
 export const word: Read<string> = (node, label, reading) => {
   if (node.kind !== 'scalar') return mismatch(reading, node, label, 'text', QUOTE_IT);
   if (!node.text.includes('\0')) return node.text;
   return refuse(reading, node.at, `${label} holds a null character.`, 'Remove it.');
 };
+word.shape = () => ({ type: [...TEXT().type, 'null'] });
 
 export const text: Read<string> = (node, label, reading) =>
   node.kind === 'scalar' && node.value === null
     ? mismatch(reading, node, label, 'text', 'Give it a value, or remove it.')
     : word(node, label, reading);
+text.shape = TEXT;
 
 export function matching(pattern: RegExp, wanted: string, hint?: string): Read<string> {
-  return (node, label, reading) =>
+  const shape = () => (pattern.flags === '' ? { ...TEXT(), pattern: pattern.source } : TEXT());
+  return shaped(shape, (node, label, reading) =>
     node.kind === 'scalar' && node.value !== null && pattern.test(node.text)
       ? word(node, label, reading)
-      : mismatch(reading, node, label, wanted, hint);
+      : mismatch(reading, node, label, wanted, hint),
+  );
 }
 
 export const filled = matching(/\S/, 'text that is not blank', `Give it a value. ${QUOTE_IT}`);
@@ -45,12 +51,18 @@ export const flag: Read<boolean> = (node, label, reading) =>
   node.kind === 'scalar' && typeof node.value === 'boolean'
     ? node.value
     : mismatch(reading, node, label, 'true or false', 'Write true or false, without quotes.');
+flag.shape = () => ({ type: 'boolean' });
 
 export function numberThat(wanted: string, holds: (value: number) => boolean): Read<number> {
-  return (node, label, reading) =>
+  const shape = () => ({
+    type: holds(1.5) ? 'number' : 'integer',
+    ...(holds(0) ? { minimum: 0 } : { exclusiveMinimum: 0 }),
+  });
+  return shaped(shape, (node, label, reading) =>
     node.kind === 'scalar' && typeof node.value === 'number' && Number.isFinite(node.value) && holds(node.value)
       ? node.value
-      : mismatch(reading, node, label, wanted, `Write ${wanted}, without quotes or a unit.`);
+      : mismatch(reading, node, label, wanted, `Write ${wanted}, without quotes or a unit.`),
+  );
 }
 
 export const positive = numberThat('a number above 0', (value) => value > 0);
@@ -64,11 +76,14 @@ export function alternatives(words: readonly string[]): string {
 
 export function oneOf<const T extends string>(...choices: T[]): Read<T> {
   const wanted = alternatives(choices);
-  return (node, label, reading) => {
-    const written = node.kind === 'scalar' ? node.text : '';
-    if (choices.includes(written as T)) return written as T;
-    return mismatch(reading, node, label, wanted, suggest(written, choices, `Write ${wanted}.`));
-  };
+  return shaped(
+    () => ({ enum: choices }),
+    (node, label, reading) => {
+      const written = node.kind === 'scalar' ? node.text : '';
+      if (choices.includes(written as T)) return written as T;
+      return mismatch(reading, node, label, wanted, suggest(written, choices, `Write ${wanted}.`));
+    },
+  );
 }
 
 export const tier = oneOf('low', 'medium', 'high');

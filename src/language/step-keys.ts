@@ -4,8 +4,8 @@ import { budget, permits } from './authority.ts';
 import { bindings, callArguments } from './bindings.ts';
 import { listOf, onlyKey, record, someOf } from './collections.ts';
 import { script } from './commands.ts';
-import { mismatch, type Read, refine, refuse } from './reader.ts';
-import { amount, count, filled, flag, located, matching, name, oneOf, positive, tier } from './scalars.ts';
+import { mismatch, type Read, refine, refuse, either } from './reader.ts';
+import { amount, count, filled, flag, located, matching, name, oneOf, positive, tier, word } from './scalars.ts';
 import type { ConditionSyntax } from './syntax.ts';
 import { claiming, reference, template } from './templates.ts';
 import { isNull } from './tree.ts';
@@ -16,6 +16,7 @@ const next: Read<string | null> = (node, label, reading) => {
   if (node.kind === 'scalar') return node.text;
   return mismatch(reading, node, label, "a step's name or null", 'To run several steps at once, use "parallel".');
 };
+next.shape = word.shape;
 
 /** `True` and `TRUE` are spellings of the boolean, whose result is `true`. */
 const result = refine(filled, (written, node) =>
@@ -36,6 +37,7 @@ const gate: Read<Gate> = (node, label, reading) => {
   const hint = 'Write true to hold after the step, or {before: true} to hold before it.';
   return mismatch(reading, node, label, 'true, false or a mapping', hint);
 };
+gate.shape = either(flag, gateFields);
 
 const variable = refine(name, (chosen, node, _label, reading) =>
   ['input', 'task', 'run'].includes(chosen)

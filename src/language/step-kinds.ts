@@ -31,10 +31,14 @@ const OWNERS = new Map<string, { kinds: string[]; whose: string }>(
   ].flatMap(({ keys, ...owner }) => keys.map((key) => [key, owner] as const)),
 );
 
+export function isStray(key: string, kind: string): boolean {
+  return OWNERS.get(key)?.kinds.includes(kind) === false;
+}
+
 function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
   for (const { key } of node.entries) {
     const owner = OWNERS.get(key.text);
-    if (!owner || owner.kinds.includes(kind)) continue;
+    if (!owner || !isStray(key.text, kind)) continue;
     let hint = 'Remove it, or move it to such a step.';
     if (key.text === 'args') hint = kind === 'script' ? 'Indent it under "script".' : 'Bind values with "inputs".';
     if (owner.kinds.includes('parallel') && childOf(node, 'for_each')) hint = 'Move it inside "for_each".';

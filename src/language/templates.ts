@@ -1,5 +1,5 @@
 import type { Reference, Template } from '../program/template.ts';
-import { mismatch, type Read, type Reading, refine, refuse } from './reader.ts';
+import { mismatch, type Read, type Reading, refine, refuse, shaped } from './reader.ts';
 import { NAME, text } from './scalars.ts';
 import type { Mention } from './syntax.ts';
 import type { Scalar } from './tree.ts';
@@ -60,7 +60,7 @@ export function fixed(read: Read<string>): Read<string> {
 }
 
 export function reference(place: Mention['place'], hint: string): Read<Reference> {
-  return (node, label, reading) => {
+  return shaped(text.shape, (node, label, reading) => {
     const written = node.kind === 'scalar' && node.value !== null ? node.text : '';
     if (!WHOLE_REFERENCE.test(written)) {
       const advice = isTemplated(written) ? 'Write the reference without braces, as in input.NAME.' : hint;
@@ -69,15 +69,15 @@ export function reference(place: Mention['place'], hint: string): Read<Reference
     const parts = written.split('.') as Reference;
     reading.mentions.push({ reference: parts, at: node.at, place });
     return parts;
-  };
+  });
 }
 
 /** Takes the references that `read` comes across, so that they are not counted as the enclosing step's. */
 export function claiming<T>(read: Read<T>): Read<{ value: T; mentions: Mention[] }> {
-  return (node, label, reading) => {
+  return shaped(read.shape, (node, label, reading) => {
     const before = reading.mentions.length;
     const value = read(node, label, reading);
     const mentions = reading.mentions.splice(before);
     return value === undefined ? undefined : { value, mentions };
-  };
+  });
 }

@@ -3,7 +3,7 @@ import type { Expectation, TestCase, TestDecision } from '../program/test-case.t
 import { ANSWER_KEYS } from './answers.ts';
 import { json, listOf, mapOf, oneOrMany, onlyKey, record, someOf } from './collections.ts';
 import type { Text } from './diagnostics.ts';
-import { type Read, readSource, refine, refuse } from './reader.ts';
+import { type Read, readSource, refine, refuse, either } from './reader.ts';
 import { filled, matching, numberThat, oneOf, text, word } from './scalars.ts';
 import { childOf } from './tree.ts';
 
@@ -31,6 +31,7 @@ const fullDecision = refine(
 
 const decision: Read<TestDecision> = (node, label, reading) =>
   (node.kind === 'mapping' ? fullDecision : bareDecision)(node, label, reading);
+decision.shape = either(bareDecision, fullDecision);
 
 const expectation = refine(
   record({
@@ -47,7 +48,7 @@ const expectation = refine(
   },
 );
 
-const testFields = record(
+export const testFields = record(
   {
     workflow: filled,
     task: text,

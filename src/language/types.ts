@@ -25,6 +25,7 @@ export const type: Read<Schema> = (node, label, reading) => {
   if (typeof written === 'string') reading.expanded.set(written, result);
   return 'schema' in result ? result.schema : refuse(reading, node.at, result.problem, result.hint);
 };
+type.shape = () => ({ type: ['string', 'object', 'boolean'] });
 
 const typeName = refine(name, (chosen, node, _label, reading) =>
   chosen === 'any' || JSON_TYPES.includes(chosen)
@@ -32,7 +33,7 @@ const typeName = refine(name, (chosen, node, _label, reading) =>
     : chosen,
 );
 
-const definitions = mapOf(
+export const definitions = mapOf(
   refine(type, (_, node, label, reading) => json(node, label, reading)),
   typeName,
 );

@@ -4,39 +4,40 @@ import { outputs } from './bindings.ts';
 import { isUnknown, listOf, onlyKey, record } from './collections.ts';
 import type { Text } from './diagnostics.ts';
 import { inputs, inputsOfSchema } from './inputs.ts';
-import { compact, type FileLimits, mismatch, type Read, readSource, refine } from './reader.ts';
-import { count, filled, located, matching, text } from './scalars.ts';
+import { compact, type FileLimits, mismatch, type Read, readSource, refine, shaped } from './reader.ts';
+import { count, filled, located, matching, text, word } from './scalars.ts';
 import { steps } from './steps.ts';
 import type { WorkflowSyntax } from './syntax.ts';
 import { childOf, isNull, type Node, positionsIn } from './tree.ts';
-import { declareTypes, statedSchema } from './types.ts';
+import { declareTypes, definitions, statedSchema } from './types.ts';
 
 const schedule = matching(/^(?:[\w*/,-]+ +){4}[\w*/,-]+$/, 'a cron schedule', 'Write five fields, as in "0 6 * * 1".');
 
 const trigger = refine(record({ agents: listOf(located(filled)), schedule }), (given) => ({ agents: [], ...given }));
 
 const description: Read<string> = (node, label, reading) => (isNull(node) ? '' : text(node, label, reading));
+description.shape = word.shape;
 
 /** For a key that the others depend on. */
-const readAlready: Read<never> = () => undefined;
+const readAlready = ({ shape }: Read<unknown>): Read<never> => shaped<never>(shape, () => undefined);
 
 const WORKFLOW_KEYS = {
   name: filled,
   description,
   trigger,
-  types: readAlready,
+  types: readAlready(definitions),
   inputs,
   input: statedSchema,
   outputs,
   output: statedSchema,
-  max_visits: readAlready,
+  max_visits: readAlready(count),
   permits,
   allow,
   budget,
   steps,
 };
 
-const workflowFields = record(WORKFLOW_KEYS, {
+export const workflowFields = record(WORKFLOW_KEYS, {
   needs: ['steps'],
   mistaken: {
     tasks: { means: 'steps', hint: 'Write a "steps" list instead, with a "name" in each entry.' },

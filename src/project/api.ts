@@ -6,6 +6,7 @@ import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input, Program } from '../program/program.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
+import type { Draft } from './drafting.ts';
 import type { TestOptions, TestReport, TestResult } from './testing/report.ts';
 
 /** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
@@ -156,6 +157,8 @@ export interface Project {
   list(): Promise<CatalogEntry[]>;
   /** Names or files; all the project's workflows if there are none. `strict` turns warnings into errors. */
   check(workflows?: string[], options?: { strict?: boolean }): Promise<Diagnostic[]>;
+  /** For editors: the file at a real path, where `unsaved` has the texts that stand in for files, by real path. */
+  draft(path: string, unsaved: Map<string, string>): Promise<Draft>;
   explain(callable: string): Promise<Explanation>;
   /** The checked workflow and all that it reaches. */
   program(workflow: string): Promise<Program>;

@@ -1,9 +1,10 @@
 import type { Diagnostic } from '../../program/errors.ts';
 import type { CatalogEntry } from '../../project/api.ts';
-import { EXIT, type Invocation, isOn } from '../invocation.ts';
+import { EXIT, flag, type Invocation, isOn, misuse } from '../invocation.ts';
 import { present } from '../output.ts';
 import { cyan, dim, red } from '../style.ts';
 import { count, headline, pad, section, table } from '../text.ts';
+import { annotation } from '../views/annotation.ts';
 import { diagnosticLines } from '../views/diagnostics.ts';
 import { mark } from '../views/status.ts';
 
@@ -35,8 +36,12 @@ function tally(diagnostics: Diagnostic[]): string {
 
 export async function check(invocation: Invocation): Promise<number> {
   const project = await invocation.project();
+  const format = flag(invocation, 'format') ?? 'text';
+  if (format !== 'text' && format !== 'github') throw misuse(`"${format}" is no format. Use text or github.`);
   const diagnostics = await project.check(invocation.words, { strict: isOn(invocation, 'strict') });
-  present(invocation, { diagnostics }, () => [...diagnostics.flatMap(diagnosticLines), tally(diagnostics)]);
+  const checkout = process.env.GITHUB_WORKSPACE;
+  const linesOf = format === 'text' ? diagnosticLines : (one: Diagnostic) => annotation(one, project.root, checkout);
+  present(invocation, { diagnostics }, () => [...diagnostics.flatMap(linesOf), tally(diagnostics)]);
   return diagnostics.some(({ severity }) => severity === 'error') ? EXIT.failed : EXIT.ok;
 }
 

@@ -1,0 +1,6 @@
+workflow: assistant
+task: Add a greeting.
+answers:
+  assistant: {text: Done.}
+expect:
+  path: ['assistant#1']

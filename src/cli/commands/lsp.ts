@@ -1,0 +1,6 @@
+import { serveEditor } from '../../lsp/server.ts';
+import { version } from '../version.ts';
+
+export async function lsp(): Promise<void> {
+  serveEditor(version);
+}

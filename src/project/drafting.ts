@@ -1,0 +1,104 @@
+import { statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { type Catalog, openCatalog } from '../catalog/catalog.ts';
+import { WORKFLOWS_FOLDER } from '../catalog/places.ts';
+import { check } from '../check/check.ts';
+import type { SourceFile } from '../check/sources.ts';
+import type { Contract } from '../program/contract.ts';
+import type { Diagnostic } from '../program/errors.ts';
+import type { Reference } from '../program/template.ts';
+import type { Schema } from '../schema/json.ts';
+import { type Context, catalogOptions } from './context.ts';
+
+export type NameKind = 'workflow' | 'agent' | 'skill' | 'tool';
+
+/** What a name stands for. */
+export interface Definition {
+  description: string;
+  /** Absolute, where it is a file of this machine. */
+  path?: string;
+  inputs?: Schema;
+  outputs?: Schema;
+  contract?: Contract;
+  steps?: string[];
+}
+
+/** A file as an editor has it. Asking fetches nothing, starts nothing and changes nothing. */
+export interface Draft {
+  /** As a workflow: its findings, and those of all that it calls. */
+  check(): Promise<{
+    diagnostics: Diagnostic[];
+    contract?: Contract;
+    /** The type of a reference that stands at this offset. */
+    typeAt(at: number, reference: Reference): Schema | undefined;
+  }>;
+  names(kind: NameKind): string[];
+  lookUp(kind: NameKind, name: string): Promise<Definition | undefined>;
+}
+
+const listed = new WeakMap<Context, { stamp: string; names: string[] }>();
+
+/** Finding the implementations takes every file's name, so it is done again only when a folder has changed. */
+function implementedIn(context: Context, catalog: Catalog, path: string): string[] {
+  const folders = [join(context.root, WORKFLOWS_FOLDER), dirname(path)];
+  const stamp = folders.map((one) => [one, statSync(one, { bigint: true, throwIfNoEntry: false })?.mtimeNs]).join();
+  const known = listed.get(context);
+  const names = known?.stamp === stamp ? known.names : catalog.implemented();
+  listed.set(context, { stamp, names });
+  return names;
+}
+
+async function definitionOf(
+  catalog: Catalog,
+  from: SourceFile,
+  kind: NameKind,
+  name: string,
+): Promise<Definition | undefined> {
+  if (kind === 'tool') {
+    const tool = catalog.tools.find((one) => one.name === name);
+    return tool && { description: tool.description, inputs: tool.input, outputs: tool.output };
+  }
+  if (kind !== 'workflow') {
+    const found = kind === 'agent' ? catalog.role(name, from) : catalog.skill(name, from);
+    return 'missing' in found
+      ? undefined
+      : { description: found.description, path: catalog.promptPath(`${kind}s`, name) };
+  }
+  const file = catalog.workflow(name, from);
+  if ('missing' in file) return undefined;
+  const { description = '', contract, steps = [] } = (await check(catalog, [file])).outline(file) ?? {};
+  const { inputs, outputs } = contract ?? {};
+  return {
+    description,
+    path: catalog.pathOf(file.id),
+    contract,
+    inputs,
+    outputs,
+    steps: steps.map((step) => step.name),
+  };
+}
+
+/** `unsaved` has the text of open files, by real path. Throws where the config is broken. */
+export function openDraft(context: Context, path: string, unsaved: Map<string, string>): Draft {
+  const { root } = context;
+  const texts = new Map(Array.from(unsaved, ([file, text]) => [relative(root, file), text]));
+  const opened = openCatalog({ ...catalogOptions(context), unsaved: texts });
+  const catalog = { ...opened, implemented: () => implementedIn(context, opened, path) };
+  const source = catalog.draft(relative(root, path));
+  return {
+    async check() {
+      const checked = await check(catalog, [source]);
+      return {
+        diagnostics: checked.diagnostics,
+        contract: checked.outline(source)?.contract,
+        typeAt: (at, reference) => checked.typeAt(source, at, reference),
+      };
+    },
+    names(kind) {
+      if (kind === 'tool') return catalog.tools.map(({ name }) => name);
+      if (kind === 'workflow') return catalog.workflowNames(source);
+      return kind === 'agent' ? catalog.roleNames(source) : catalog.skillNames(source);
+    },
+    lookUp: (kind, name) => definitionOf(catalog, source, kind, name),
+  };
+}
