@@ -93,8 +93,9 @@ function replyTo({ system, messages }) {
     Review: [[note('c')], finalize({ result: turn.length === messages.length ? 'rejected' : 'approved' })],
     Hesitate: [finalize({ status: text.includes(REPLY) ? 'advance' : 'hold' })],
     Ponder: [finalize({})],
+    Write: [[['write_file', { path: `work:${id}`, content: id }]], finalize({})],
   };
-  const [, prompt] = /^(Plan|Review|Hesitate|Ponder)\.$/m.exec(text);
+  const [, prompt] = /^(Plan|Review|Hesitate|Ponder|Write)\.$/m.exec(text);
   const calls = turns[prompt][turn.filter(({ role }) => role === 'assistant').length];
   return { id, calls: calls.map(([name, args], index) => ({ type: 'call', id: `${id}-${index}`, name, args })) };
 }

@@ -8,6 +8,8 @@ import { catalogProject } from './catalog.fixture.ts';
 
 /** Each step as `name:role`, with `!` for a gate, then where it leads; for conditions, `approved/rejected`. */
 const GRAPHS = {
+  assistant: ['assistant:assistant undefined'],
+  conversation: ['assistant:assistant undefined', 'you:ask undefined/undefined'],
   default: [
     'analyze:architect context',
     'context:context plan',

@@ -131,7 +131,7 @@ describe('roles and skills', () => {
     });
     expect(catalog.role('dev', from).prompt).toBe('Ours.');
     expect(catalog.role('writer', from).description).toBe('Writes notes');
-    expect(catalog.roleNames(from)).toEqual(['architect', 'context', 'dev', 'po', 'review', 'writer']);
+    expect(catalog.roleNames(from)).toEqual(['architect', 'assistant', 'context', 'dev', 'po', 'review', 'writer']);
     expect(catalog.skill('python', from)).toEqual({
       id: 'python',
       name: 'python',

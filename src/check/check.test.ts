@@ -82,11 +82,11 @@ test('a long loop of steps that read each other needs no deep stack', async () =
   expect(bounds.commands).toBe(10);
 });
 
-test("a file's interface needs none of its callees", () => {
+test("a file's interface needs none of its callees", async () => {
   const file = sourcesOf({
     w: `description: Hi\ninputs: [{name: n, default: x}]\n${steps('name: c, workflow: ghost')}`,
   }).workflow('w');
-  expect(interfaceOf(file, DEFAULT_LIMITS)).toMatchObject({
+  expect(await interfaceOf(file, DEFAULT_LIMITS)).toMatchObject({
     description: 'Hi',
     inputs: [{ name: 'n', required: false }],
     diagnostics: [],

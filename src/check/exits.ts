@@ -88,7 +88,7 @@ export function exitsOf(step: StepSyntax, around: Surroundings): Exit[] {
     exits.push(...exit(conditionFor(step, 'rejected'), { result: 'rejected', leaves: step.gate.before ? BLANK : SET }));
   }
   // An agent may ask for another visit, and a person may send gated work back.
-  if (step.kind === 'agent' || hasGateAfter(step)) {
+  if ((step.kind === 'agent' && !step.javascript) || hasGateAfter(step)) {
     exits.push({ to: step.name, result: 'pass', leaves: step.returns ? UNSET : SET, rare: true });
   }
   return exits;

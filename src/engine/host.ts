@@ -11,6 +11,8 @@ import type { Agent, CommandResult, Tool, Workspace } from './ports.ts';
 export interface Precedent {
   /** By address; beneath a script, by identity. */
   outcomes: Map<string, StepOutcome>;
+  /** By identity, the `seq` at which each step beneath a script succeeded. */
+  finished: Map<string, number>;
   /** Every step that the run set to work, reusable or not. */
   performed: Set<string>;
   /** The workspace as the run left it. */

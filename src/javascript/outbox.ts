@@ -1,11 +1,19 @@
 import type { Launch, Message, Slice } from '../engine/javascript/machine.ts';
 import { clip } from '../program/template.ts';
-import type { JsonObject } from '../schema/json.ts';
+import type { Json, JsonObject } from '../schema/json.ts';
 import { type Limit, placeIn } from './faults.ts';
 
 const LONGEST_TEXT = 2000;
 /** Of each kind. Later ones are dropped, since each goes in the journal. */
 const MOST_TEXTS = { phase: 1000, log: 10_000, warning: 100 };
+
+/** Deeper values would overflow the engine's own stack. */
+const DEEPEST = 200;
+
+function isTooDeep(value: Json, room = DEEPEST): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return room < 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1));
+}
 
 /** Collects what a script sends, outside its reach. */
 export class Outbox {
@@ -24,7 +32,9 @@ export class Outbox {
   /** Gives the id of a call. */
   put(json: string): number {
     const { file, limits } = this.#launch;
-    const { type, text, stack, value = null, ...rest } = JSON.parse(json) as JsonObject;
+    const message = JSON.parse(json) as JsonObject;
+    if (isTooDeep(message)) throw new RangeError(`A value is nested more than ${DEEPEST} deep`);
+    const { type, text, stack, value = null, ...rest } = message;
     const slice = this.#slice;
     if (type === 'agent' || type === 'workflow') {
       if (this.#calls >= limits.script_agent_calls) this.#exceed('script_agent_calls');

@@ -99,6 +99,7 @@ function applyToStep(state: RunState, event: RunEvent, step: StepState | undefin
       return;
     }
     case 'step.finished':
+      step.finished = event.seq;
       return finishStep(state, step, event.outcome);
     case 'step.routed':
       return leaveStep(state, step, event);

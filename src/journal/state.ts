@@ -50,6 +50,8 @@ export interface StepState {
   /** How many of the step's own `retry` attempts are used up. */
   retries: number;
   outcome?: StepOutcome;
+  /** The `seq` of the event that gave it its outcome. */
+  finished?: number;
   effects: Record<string, EffectState>;
   holds: Record<string, Hold>;
   decisions: Record<string, Decision>;

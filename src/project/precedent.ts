@@ -5,7 +5,7 @@ import type { Store } from '../store/store.ts';
 
 /** What a fork may take over. There is nothing once the run that it was made from has been removed. */
 export async function precedentOf(store: Store, { run, from }: NonNullable<RunStart['fork']>): Promise<Precedent> {
-  const precedent: Precedent = { outcomes: new Map(), performed: new Set() };
+  const precedent: Precedent = { outcomes: new Map(), finished: new Map(), performed: new Set() };
   const { outcomes, performed } = precedent;
   const routedFailures: Precedent['outcomes'] = new Map();
   const unmerged = new Set<string>();
@@ -17,6 +17,9 @@ export async function precedentOf(store: Store, { run, from }: NonNullable<RunSt
       if (event.type === 'effect.finished' && event.key === WORKTREE) unmerged.add(keyOf(event));
       else if (event.type === 'step.finished' && event.outcome.merged) unmerged.delete(keyOf(event));
       if (event.type === 'step.started' && event.identity) identities.set(event.address, event.identity);
+      else if (event.type === 'step.finished' && reusable && identities.has(event.address) && !event.outcome.error) {
+        precedent.finished.set(keyOf(event), event.seq);
+      }
       if (event.type === 'step.started' && event.address === from) reusable = false;
       else if (event.type === 'effect.started') performed.add(keyOf(event));
       else if (event.type === 'run.resumed') precedent.tree = undefined;

@@ -16,13 +16,17 @@ function bump(counts: Map<string, number>, key: string): number {
 /** Makes a script's calls as steps inside it. A call that the journal has is found by its identity. */
 export class Calls {
   readonly agents = { succeeded: 0, failures: [] as string[] };
+  /** For each call that succeeded in an earlier attempt, or in the run that this is a fork of: when. */
+  readonly ranks = new Map<number, number>();
   readonly #visit: Visit<AgentStep>;
+  readonly #stop: (reason: HeddleError) => void;
   readonly #place: Place;
   readonly #addresses = new Map<string | undefined, string>();
   readonly #names = new Map<string, number>();
   readonly #contents = new Map<string, number>();
+  #visits = 0;
 
-  constructor(visit: Visit<AgentStep>) {
+  constructor(visit: Visit<AgentStep>, stop: (reason: HeddleError) => void) {
     const { frame, node, run } = visit;
     for (const child of node.children.flatMap((address) => run.state.steps[address] ?? [])) {
       this.#addresses.set(child.identity, child.address);
@@ -31,6 +35,7 @@ export class Calls {
     // Its agents know what the script tells them, and none of the reports around it.
     const state = { ...frame.state, pinned: [], recent: [], complexity: undefined };
     this.#visit = visit;
+    this.#stop = stop;
     this.#place = { ...visit, frame: { ...frame, state }, locals: {}, calledByModel: true };
   }
 
@@ -55,11 +60,26 @@ export class Calls {
     }
   }
 
-  #perform(step: Step, content: string, { phase }: Call): Promise<StepOutcome> {
-    const { node, activity, beneath, step: script } = this.#visit;
+  /** The script's thread counts its calls. An agent that asks to go round again counts once more, here. */
+  #countVisit(): void {
+    const { frame, step, signal } = this.#visit;
+    const most = frame.program.settings.limits.script_agent_calls;
+    if (++this.#visits <= most) return;
+    const message = `${step.javascript?.file}: Its agents took more than ${most} turns. Raise "limits.script_agent_calls".`;
+    this.#stop(new HeddleError('RUN-008', message));
+    signal.throwIfAborted();
+  }
+
+  #perform(step: Step, content: string, { id, phase }: Call): Promise<StepOutcome> {
+    const { node, run, activity, beneath, step: script } = this.#visit;
     const stem = `${node.identity ?? node.address}/${content}#${bump(this.#contents, content)}`;
+    const kept = run.state.steps[this.#addresses.get(`${stem}#1`) ?? ''];
+    const isSettled = kept?.outcome?.status === 'succeeded' && !kept.outcome.request;
+    const rank = isSettled ? kept.finished : run.host.precedent?.finished.get(`${stem}#1`);
+    if (rank !== undefined) this.ranks.set(id, rank);
     let [identity, address] = ['', ''];
     const addressOf = (visits: number): string => {
+      this.#countVisit();
       identity = `${stem}#${visits}`;
       address = this.#addresses.get(identity) ?? `${node.address}/${step.name}#${bump(this.#names, step.name)}`;
       return address;

@@ -58,7 +58,8 @@ async function play(outer: Visit<AgentStep>, script: Script): Promise<Json> {
   const own = controller();
   const unlink = onAbort(outer.signal, () => own.abort(outer.signal.reason));
   const visit = { ...outer, signal: own.signal };
-  const [calls, rounds] = [new Calls(visit), new Rounds(visit)];
+  const calls = new Calls(visit, (reason) => own.abort(reason));
+  const rounds = new Rounds(visit, calls.ranks);
   const launch = {
     body: script.body,
     file: script.file,
