@@ -1,10 +1,11 @@
 import type { StepSyntax } from '../language/syntax.ts';
+import { isGranted } from '../program/authority.ts';
 import type { Contract, Effects, Guarantees, ToolSignature } from '../program/contract.ts';
 import { digest } from '../program/digest.ts';
 import type { Code } from '../program/errors.ts';
 import type { Body } from './body.ts';
 import { commandCount, commandsOf } from './commands.ts';
-import { isGranted, NO_EFFECTS, PERMIT_KEYS, toolEffects, uncacheable } from './effects.ts';
+import { NO_EFFECTS, PERMIT_KEYS, toolEffects, uncacheable } from './effects.ts';
 import { merges } from './merges.ts';
 import { mentionsOf, type Node, stepMentions } from './unit.ts';
 

@@ -1,6 +1,7 @@
 import {
   type Authority,
   type Grant,
+  isGranted,
   NO_PERMITS,
   narrow,
   type Permits,
@@ -28,10 +29,6 @@ const OF_THE_UNKNOWN: Effects = {
   agent_writes: true,
   person: true,
 };
-
-export function isGranted(grant: Grant): boolean {
-  return grant === true || grant.length > 0;
-}
 
 function uniteGrants(parts: Partial<Permits>[], key: keyof Permits): Grant {
   let entries: Set<string> | undefined;

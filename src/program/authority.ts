@@ -47,6 +47,10 @@ function leastTrusted(a: Origin, b: Origin): Origin {
   return TRUST.indexOf(a) < TRUST.indexOf(b) ? a : b;
 }
 
+export function isGranted(grant: Grant): boolean {
+  return grant === true || grant.length > 0;
+}
+
 export function unite(a: Grant, b: Grant): Grant {
   return a === true || b === true ? true : [...new Set([...a, ...b])];
 }

@@ -1,9 +1,7 @@
 // PARITY=COUNT or PARITY=COUNT@FIRST_SEED chooses the programs. A failure prints its seed and its workflows.
 import { afterAll, expect, test } from 'vitest';
-import { execute, openPlace } from './engine.ts';
-import { generate } from './generate.ts';
-import { evaluate } from './model/evaluate.ts';
-import { worldOf } from './world.ts';
+import { compare } from './compare.ts';
+import { openPlace } from './engine.ts';
 
 const [COUNT, FIRST = 1] = (process.env.PARITY ?? '300').split('@').map(Number);
 if (!(Number.isInteger(COUNT) && COUNT > 0 && Number.isInteger(FIRST)))
@@ -33,26 +31,9 @@ afterAll(() => place.close());
 const reached = new Set();
 const note = (what) => reached.add(what);
 
-async function compare(seed) {
-  let program, bounds;
-  for (let draft = 0; !bounds; draft++) bounds = await place.boundsOf((program = generate(seed, draft)));
-  const [ideal, real] = [worldOf(program), worldOf(program)];
-  const { depth, ...expected } = await evaluate(program, ideal, note);
-  const { lost, ...actual } = await execute(place, program, real, note);
-  const label = `seed ${seed}, which crashes ${program.crashes}: ${JSON.stringify(program.workflows)}`;
-  expect(real.story, label).toEqual(ideal.story);
-  const unknown = program.crashes === 'at commits' ? lost : 0;
-  expect({ ...actual, cents: actual.cents - unknown }, label).toEqual({ ...expected, proved: true });
-  const used = { agent_turns: actual.turns, commands: actual.commands, usd: actual.cents / 100, depth };
-  for (const [name, amount] of real.granted ? [] : Object.entries(used)) {
-    expect(amount, `the bound on ${name}, at ${label}`).toBeLessThanOrEqual(bounds[name] ?? Infinity);
-    if (amount > 1 && amount === bounds[name]) note(`the bound on ${name}`);
-  }
-}
-
 const starts = Array.from({ length: Math.ceil(COUNT / BATCH) }, (_, index) => FIRST + index * BATCH);
 test.each(starts)('the engine agrees with the reference model, from seed %i', async (start) => {
-  for (let seed = start; seed < Math.min(start + BATCH, FIRST + COUNT); seed++) await compare(seed);
+  for (let seed = start; seed < Math.min(start + BATCH, FIRST + COUNT); seed++) await compare(place, seed, note);
 });
 
 test.skipIf(COUNT < 300)('the programs reach every construct, hold and ending', () => {

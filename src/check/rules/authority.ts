@@ -1,8 +1,8 @@
 import type { At } from '../../language/syntax.ts';
-import { NO_PERMITS, type Permits } from '../../program/authority.ts';
+import { isGranted, NO_PERMITS, type Permits } from '../../program/authority.ts';
 import { covers, permitsLine } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
-import { isGranted, isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
+import { isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
 import { ownNeeds, SOME } from '../needs.ts';
 import { type Block, calleesOf, type Node, refuse, targetOf } from '../unit.ts';
 

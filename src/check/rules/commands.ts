@@ -1,11 +1,10 @@
 import type { At } from '../../language/syntax.ts';
-import type { Permits } from '../../program/authority.ts';
+import { isGranted, type Permits } from '../../program/authority.ts';
 import type { Effects } from '../../program/contract.ts';
 import { enforceableOnCommands } from '../../program/grants.ts';
 import { type Reference, referencesIn, referenceText } from '../../program/template.ts';
 import type { Body } from '../body.ts';
 import { type Command, commandsOf, literal } from '../commands.ts';
-import { isGranted } from '../effects.ts';
 import { programTextIn } from '../interpreters.ts';
 import { type Node, positionOf, refuse, stepMentions, warn } from '../unit.ts';
 

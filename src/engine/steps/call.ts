@@ -1,6 +1,6 @@
 import type { FrameOutcome, StepOutcome } from '../../journal/events.ts';
 import { GENERATED_PROGRAM } from '../../journal/fold-steps.ts';
-import { type Authority, NO_PERMITS, narrow } from '../../program/authority.ts';
+import { type Authority, isGranted, NO_PERMITS, narrow, USER_AUTHORITY } from '../../program/authority.ts';
 import { sha256 } from '../../program/digest.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { type CallStep, type Program, type Workflow, workflowOf } from '../../program/program.ts';
@@ -58,12 +58,16 @@ async function enter(visit: Call, opening: Opening): Promise<Returned> {
 async function cacheKey(visit: Call, { workflow, inputs, commands, entry }: Opening): Promise<string | null> {
   const { run, skills, tier, feedback } = visit;
   const { hash, effects } = workflow.contract;
-  const reads = effects.read === true || effects.read.length > 0;
-  const tree = reads ? await visit.workspace.stamp() : '';
+  const tree = isGranted(effects.read) ? await visit.workspace.stamp() : '';
   if (tree === undefined || commands.size > 0 || entry) return null;
   const { task, setting } = run.state.start;
   const sorted = Object.entries(inputs).toSorted(([a], [b]) => (a < b ? -1 : 1));
-  return fingerprintOf(visit, hash, [sorted, task, tree, setting, skills, tier, feedback]);
+  // Authority matters only to a callee that can reach something. Any other is shared, whatever its call site permits.
+  const reaches = [effects.read, effects.write, effects.exec, effects.tools, visit.authority.opened.net].some(
+    isGranted,
+  );
+  const authority = reaches ? visit.authority : USER_AUTHORITY;
+  return fingerprintOf({ ...visit, authority }, hash, [sorted, task, tree, setting, skills, tier, feedback]);
 }
 
 async function throughCache(visit: Call, opening: Opening): Promise<Returned & { reused?: boolean }> {

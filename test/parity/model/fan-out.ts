@@ -1,14 +1,14 @@
 import { asksAgain, cancel, failed, hold, ifSpent, kept, mostVisits, ok } from './basics.ts';
 
 /** A held strand gives its place up. When all that are left are held, so does the strand above them. */
-function placesOf(above, concurrency, strands) {
+function placesOf({ strand: above, signal }, concurrency, strands) {
   let [free, left, held, resting, waking] = [concurrency, strands, 0, false, undefined];
   const line = [];
   const take = () => (free > 0 ? (free -= 1) : new Promise((go) => line.push(go)));
   function give() {
     if (line.length > 0) line.shift()();
     else free += 1;
-    if (resting || held === 0 || held < left) return;
+    if (signal.aborted || resting || held === 0 || held < left) return;
     resting = true;
     above?.rest();
   }
@@ -52,7 +52,7 @@ async function alone(at, step, addressOf) {
 }
 
 export async function fanOut(at, strands, { concurrency, allow_failures }) {
-  const places = placesOf(at.strand, concurrency, strands.length);
+  const places = placesOf(at, concurrency, strands.length);
   let stopped = false;
   async function run({ step, names, addressOf }) {
     await places.take();
