@@ -45,7 +45,7 @@ function bookkeeper(log) {
   return { books, read };
 }
 
-function mortalStore(home, append) {
+export function mortalStore(home, append) {
   const real = openStore(home);
   const mortal = (lease) => ({ ...lease, append: (batch) => append(batch, lease) });
   return {

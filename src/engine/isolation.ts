@@ -36,7 +36,7 @@ async function open(visit: Visit, writers: Writers): Promise<{ start: Draft; wor
     await writers.checkOut(name, tree);
     return { base, tree };
   });
-  const worktree = writers.find(name);
+  const worktree = await writers.find(name);
   if (worktree) return { start, worktree };
   const message = `The worktree of ${visit.node.address} is gone, with what was written in it. Fork the run to do that again.`;
   throw new HeddleError('RUN-009', message);

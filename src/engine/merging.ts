@@ -1,8 +1,9 @@
 import type { Decision } from '../journal/events.ts';
-import { narrow, USER_AUTHORITY } from '../program/authority.ts';
+import { narrow } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
 import { workflowOf } from '../program/program.ts';
 import { clip } from '../program/template.ts';
+import { authorityToVerify } from '../program/writing.ts';
 import { complaint, DEFAULT_COMMAND_MINUTES, hasFailed, runCommand } from './commands.ts';
 import { effect, recall } from './effects.ts';
 import { SHOWN_CHARACTERS } from './gates.ts';
@@ -19,10 +20,9 @@ export function writerName({ node }: Visit): string {
   return `${node.address} ${node.attempt}`;
 }
 
-/** It runs what an agent wrote, so it is confined. The config chose its program, and only the config narrows it. */
+/** It runs what an agent wrote, so it is confined, as every command in a worktree is. */
 async function verify(visit: Visit, writers: Writers, argv: string[], merge: Merge, key: string): Promise<void> {
-  const { permits, allow } = visit.frame.program.settings;
-  const authority = narrow(USER_AUTHORITY, { allow, permits: permits && { ...permits, exec: true } });
+  const authority = authorityToVerify(visit.frame.program.settings);
   const { workspace } = visit.node.effects[key]?.outcome
     ? visit
     : await visit.activity.work(visit.signal, () => writers.checkOut(writerName(visit), merge.to));

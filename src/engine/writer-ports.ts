@@ -34,7 +34,7 @@ export interface Writers {
   snapshot(): Promise<string>;
   /** Makes a worktree hold exactly `tree`, whatever it held. */
   checkOut(name: string, tree: string): Promise<Worktree>;
-  find(name: string): Worktree | undefined;
+  find(name: string): Promise<Worktree | undefined>;
   remove(name: string): Promise<void>;
   /** A patch as `git apply` takes it. Throws `RUN-009` if it holds a secret. */
   seal(draft: Draft): Promise<Uint8Array>;

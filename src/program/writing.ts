@@ -1,5 +1,11 @@
-import type { Permits } from './authority.ts';
+import { type Authority, narrow, type Permits, USER_AUTHORITY } from './authority.ts';
 import { type Program, type Step, workflowOf } from './program.ts';
+import type { Settings } from './settings.ts';
+
+/** The config chose the program of `merge.verify`, and only the config narrows it. */
+export function authorityToVerify({ permits, allow }: Settings): Authority {
+  return narrow(USER_AUTHORITY, { allow, permits: permits && { ...permits, exec: true } });
+}
 
 export function permitsWriting({ write }: Permits): boolean {
   return write === true || write.length > 0;

@@ -2,7 +2,7 @@ import type { RunStart } from '../journal/events.ts';
 import { initialState } from '../journal/fold.ts';
 import type { RunSummary } from '../journal/views.ts';
 import { USER_AUTHORITY } from '../program/authority.ts';
-import { workflowOf } from '../program/program.ts';
+import { stepsOf } from '../program/program.ts';
 import type { DriveOptions, RunOptions, StartedRun } from './api.ts';
 import type { Context } from './context.ts';
 import { driveRun, generates, workspaceOf } from './driving.ts';
@@ -48,7 +48,7 @@ export async function launch(
   let leaveWorktree: (() => Promise<void>) | undefined;
   try {
     if (options.worktree) leaveWorktree = await intoWorktree(context, start);
-    if (workflowOf(program).contract.effects.person || generates(program)) {
+    if (stepsOf(program).some(({ gate }) => gate) || generates(program)) {
       start.tree = await workspaceOf(context, program, start).tree();
     }
     return await driveRun(context, { lease, program, state }, options);
@@ -58,14 +58,17 @@ export async function launch(
   }
 }
 
-export async function runWorkflow(context: Context, target: string, options: RunOptions): Promise<RunSummary> {
-  const plan = await planRun(context, target, options);
-  const { step, reuse } = options;
+export async function enterAsAsked(context: Context, plan: Plan, { step, reuse }: RunOptions): Promise<void> {
   if (reuse !== undefined) {
     const store = await context.store();
     const { leftoversOf } = await import('./entry.ts');
     await enterAt(context, plan, step, await leftoversOf(store, await runId(store, reuse)));
   } else if (step !== undefined) await enterAt(context, plan, step, []);
+}
+
+export async function runWorkflow(context: Context, target: string, options: RunOptions): Promise<RunSummary> {
+  const plan = await planRun(context, target, options);
+  await enterAsAsked(context, plan, options);
   return launch(context, plan, options);
 }
 

@@ -1,12 +1,14 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { sha256 } from '../program/digest.ts';
 import { borrow } from './borrowing.ts';
-import { git } from './git.ts';
+import { entriesOf, git } from './git.ts';
 import { gitId } from './objects.ts';
+import { durably } from './patches.ts';
 import { pathFrom } from './paths.ts';
 import type { Repository } from './repository.ts';
 import { inRun, type Site } from './site.ts';
@@ -51,6 +53,23 @@ export function findCheckout(site: Site, repository: Repository, name: string): 
   return { ...site, root: join(top, pathFrom(repository.top, site.root) ?? ''), agentWrites: true, writer };
 }
 
+/** A checkout is not synced, so a power cut may have emptied files of it. No patch must take that for an edit. */
+export async function mendAfterRestart(site: Site, repository: Repository, name: string): Promise<void> {
+  const { top, index, record } = partsOf(site, name);
+  const madeAt = fs.statSync(record).mtimeMs;
+  if (madeAt > Date.now() - uptime() * 1000) return;
+  const options = privately(site, { ...repository, top }, index);
+  const changed = await git(['diff-files', '-z', '--name-only', '--ignore-submodules=all'], options);
+  const emptied = entriesOf(changed).filter((path) => {
+    const stats = fs.existsSync(join(top, path)) ? fs.lstatSync(join(top, path)) : undefined;
+    return stats?.size === 0 && stats.mtimeMs < madeAt;
+  });
+  await git(['checkout-index', '-f', '-z', '--stdin'], {
+    ...options,
+    input: emptied.map((path) => `${path}\0`).join(''),
+  });
+}
+
 /** With the workspace's HEAD and a copy of its index, `git status` and `git diff` say there what they say here. */
 async function createGitDir(site: Site, { top, gitDir, commonDir }: Repository, folder: string): Promise<void> {
   const head = await gitId(['rev-parse', '--verify', '--quiet', 'HEAD'], { cwd: top, env: site.env }).catch(
@@ -72,7 +91,7 @@ export async function checkOut(
   { name, tree, ignored }: { name: string; tree: string; ignored: string[] },
 ): Promise<Site> {
   const { top, index, record } = partsOf(site, name);
-  const options = privately(site, { ...repository, top }, index);
+  const options = privately(durably(site, 'index'), { ...repository, top }, index);
   const fill = (): Promise<string> =>
     git(['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', tree], options);
   const create = async (): Promise<void> => {

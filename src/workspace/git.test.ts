@@ -65,6 +65,21 @@ describe('trees', () => {
     expect(await workspace.diff(before, await workspace.tree())).toContain('--- a/b.txt');
   });
 
+  test('a stamp follows the content without storing it, and does not read a bulk of untracked files', async () => {
+    const s = repository();
+    const workspace = s.open();
+    s.write('new.txt', 'new');
+    const stamp = await workspace.stamp();
+    expect(fs.existsSync(`${s.home}/runs/r1/objects/${s.git('hash-object', 'new.txt').slice(0, 2)}`)).toBe(false);
+    expect(await workspace.tree()).toBe(stamp);
+    s.write('bulk.bin');
+    fs.truncateSync(s.at('bulk.bin'), 2 ** 36);
+    const bulky = await workspace.stamp();
+    expect(await workspace.stamp()).toBe(bulky);
+    s.write('new.txt', 'newer');
+    expect(new Set([stamp, bulky, await workspace.stamp()]).size).toBe(3);
+  });
+
   test('need a repository, but no commit', async () => {
     const s = scratch({ files: { a: '' } });
     expect(await s.open().tree()).toBeUndefined();

@@ -7,7 +7,7 @@ import { git } from './git.ts';
 import { gitId } from './objects.ts';
 import { type Change, changesOf, DELETED } from './patches.ts';
 import { pathFrom, realPath } from './paths.ts';
-import { deleteFile, putFile, syncFolders } from './replacing.ts';
+import { clearBeside, deleteFile, putFile, syncFolders } from './replacing.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import { sanction } from './sanctions.ts';
 import { inRun } from './site.ts';
@@ -59,7 +59,9 @@ async function write(site: RunPlace, repository: Repository, tree: string, chang
 /** Completes a merge that was cut short. With `undo`, or if one of its files has been edited since, it is taken back. */
 async function settle(site: RunPlace, repository: Repository, { from, to }: Intent, undo: boolean): Promise<boolean> {
   const options = privately(site, repository);
-  const now = await asOnDisk(site, repository, from, await changesOf(from, to, options));
+  const changes = await changesOf(from, to, options);
+  for (const { path } of changes) clearBeside(site.root, join(repository.top, path));
+  const now = await asOnDisk(site, repository, from, changes);
   const [back, onward] = await Promise.all([changesOf(now, from, options), changesOf(now, to, options)]);
   const pending = new Set(onward.map(({ path }) => path));
   const landed = back.filter(({ path }) => !pending.has(path));

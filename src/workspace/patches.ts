@@ -25,9 +25,10 @@ export interface Change {
 export const DELETED = '000000';
 const SUBMODULE = '160000';
 
-/** Objects that the journal will name have to outlast a power cut. */
-export function durably<T extends Pick<GitOptions, 'env'>>(options: T): T {
-  return { ...options, env: { ...options.env, GIT_CONFIG_PARAMETERS: "'core.fsync=loose-object'" } };
+/** What the journal will rely on has to outlast a power cut. */
+export function durably(site: Site, synced: 'loose-object' | 'index' = 'loose-object'): Site {
+  const settings = `${site.env.GIT_CONFIG_PARAMETERS ?? ''} 'core.fsync=${synced}'`.trim();
+  return { ...site, env: { ...site.env, GIT_CONFIG_PARAMETERS: settings } };
 }
 
 export async function changesOf(from: string, to: string, options: GitOptions): Promise<Change[] & { raw: string }> {

@@ -2,6 +2,7 @@ import type { Service } from '../engine/ports.ts';
 import { type Authority, narrow, USER_AUTHORITY } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
 import { type AgentStep, type Program, type Step, stepsOf, workflowOf } from '../program/program.ts';
+import { authorityToVerify } from '../program/writing.ts';
 import { needsSandbox, rulesOf } from './rules.ts';
 import { installedSandbox, requireEnforceable, sandboxState } from './sandbox.ts';
 import { requireSecrets } from './secrets.ts';
@@ -62,6 +63,9 @@ function usesOf(program: Program, agents?: AgentServices): Use[] {
     }
   };
   enter(program.root, narrow(USER_AUTHORITY, program.settings));
+  if (program.settings.merge && workflowOf(program).contract.errors.includes('RUN-009')) {
+    uses.push({ step: 'merge.verify', authority: authorityToVerify(program.settings) });
+  }
   return uses;
 }
 

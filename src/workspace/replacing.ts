@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { linkTarget, pathFrom, realPath } from './paths.ts';
+import { isThere, linkTarget, pathFrom, realPath } from './paths.ts';
 
-/** One name for all, so that the repeat of a merge clears away what a crash left. */
+/** One name for all, so that what a crash left can be found. */
 const UNFINISHED = '.heddle-merge.tmp';
 
 function sync(path: string): void {
@@ -32,6 +32,12 @@ export function deleteFile(root: string, path: string): void {
   } catch {
     // It holds other files.
   }
+}
+
+/** Removes what a crash left of a file that was being put at `path`. */
+export function clearBeside(root: string, path: string): void {
+  const unfinished = join(dirname(path), UNFINISHED);
+  if (isThere(unfinished)) deleteFile(root, unfinished);
 }
 
 /** A file keeps who may read and write it, of which git knows nothing. */

@@ -4,7 +4,7 @@ import type { Workspace } from '../engine/ports.ts';
 import type { Worktree, Writers } from '../engine/writer-ports.ts';
 import { HeddleError } from '../program/errors.ts';
 import { submodulesOf } from './borrowing.ts';
-import { checkOut, findCheckout, removeCheckout, slugOf } from './checkouts.ts';
+import { checkOut, findCheckout, mendAfterRestart, removeCheckout, slugOf } from './checkouts.ts';
 import { git } from './git.ts';
 import { land } from './landing.ts';
 import { durably, prepareMerge, sealPatch } from './patches.ts';
@@ -66,8 +66,9 @@ export async function openWriters(
       if (!ignored) await snapshot();
       return worktreeAt(await checkOut(site, repository, { name, tree, ignored: ignored ?? [] }));
     },
-    find(name) {
+    async find(name) {
       const inner = findCheckout(site, repository, name);
+      if (inner) await mendAfterRestart(site, repository, name);
       return inner && worktreeAt(inner);
     },
     remove: (name) => removeCheckout(site, name),

@@ -71,6 +71,19 @@ describe('with merge.verify', () => {
     expect(p.status()).toBe('?? a.txt\n?? b.txt\n');
   });
 
+  test('a file of a worktree that a power cut has emptied is not merged as an edit', async () => {
+    const p = writing(each(), PASSES, part('{name: look, wait: 0, human_gate: true}'));
+    const held = await p.run(ITEMS);
+    const folder = p.inRun(held.run, 'writers');
+    for (const writer of fs.readdirSync(folder)) {
+      fs.truncateSync(`${folder}/${writer}/tree/README.md`);
+      fs.utimesSync(`${folder}/${writer}/tree/README.md`, 1, 1);
+      fs.utimesSync(`${folder}/${writer}/borrowed.json`, 2, 2);
+    }
+    for (const { address } of held.holds) await p.approve(held, { at: address });
+    expect(p.status()).toBe('?? a.txt\n?? b.txt\n');
+  });
+
   test('a fork reuses a writer that was merged, and repeats one that was not', async () => {
     const p = writing(TWO, verifying('! test -e b.txt'));
     const failed = await p.run({ a: does(write('a.txt', 'a')), b: does(write('b.txt', 'b')) });
