@@ -27,7 +27,7 @@ export function obey(run: Run, request: Request, releases = true): void {
       return;
     }
     case 'resume':
-      return resume(run, request, releases);
+      return resume(run, request, releases && !request.keepHolds);
     case 'steer': {
       const { address, text, by } = request;
       return run.recorder.emit('', { type: 'step.steered', address, text, by });

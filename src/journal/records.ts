@@ -18,7 +18,7 @@ export interface Seal {
 /** What another process asks of the one that drives a run. */
 export type Request =
   | { type: 'decide'; address: string; key: string; decision: Decision }
-  | { type: 'resume'; by: string; feedback?: string; budget?: Budget }
+  | { type: 'resume'; by: string; feedback?: string; budget?: Budget; keepHolds?: boolean }
   | { type: 'steer'; address: string; text: string; by: string }
   | { type: 'cancel'; by: string };
 

@@ -28,12 +28,13 @@ async function driveHere(context: Context, delivery: Delivery, lease: Lease, let
     const store = await context.store();
     if (letter !== undefined) await lease.append({ entries: [], handled: [letter] });
     const state = await loadState(store, run);
-    const request = wish(state, false);
+    const request = wish(state, false, options.by);
     const program = await store.program(run);
     if (request.type !== 'cancel') {
       const budget = { ...state.budget, ...(request.type === 'resume' && request.budget) };
       await requireReady(context, program, { ...state.start, budget });
     }
+    await context.settle?.(state.start);
     return await driveRun(context, { lease, program, state }, options, request);
   } finally {
     await lease.release();
@@ -70,7 +71,7 @@ export async function deliver(context: Context, delivery: Delivery): Promise<Run
   const free = await store.claim(run);
   if (free) return driveHere(context, delivery, free);
   const state = await loadState(store, run);
-  const request = wish(state, state.status === 'running');
+  const request = wish(state, state.status === 'running', options.by);
   const letter = await store.post(run, request);
   while (!options.signal?.aborted) {
     const lease = await store.claim(run);

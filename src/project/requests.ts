@@ -2,13 +2,13 @@ import { userInfo } from 'node:os';
 import type { Decision, Hold } from '../journal/events.ts';
 import type { Request } from '../journal/records.ts';
 import { isDecided, isFinished, openHolds, type RunState } from '../journal/state.ts';
-import type { Budget } from '../program/budget.ts';
 import { HeddleError } from '../program/errors.ts';
 import { requireValid } from '../program/valid.ts';
+import type { ResumeOptions } from './api.ts';
 import { admitBudget } from './readiness.ts';
 
 /** Turns a person's wish into a request that fits the run as it stands, or refuses it. */
-export type Wish = (state: RunState, isOwned: boolean) => Request;
+export type Wish = (state: RunState, isOwned: boolean, by?: string) => Request;
 
 /** From the system's account records, since anyone can set `USER`. */
 function whoAsks(): string {
@@ -51,11 +51,10 @@ function said(feedback: string | undefined): string | undefined {
 
 export function toDecide({ kind, feedback, value }: Omit<Decision, 'by'>, at?: string): Wish {
   let named = at;
-  return (state) => {
+  return (state, _isOwned, by = whoAsks()) => {
     const { address, key, approvers, shown } = holdFor(state, kind, named);
     // If the run moves on meanwhile, the decision must not pass to its next hold.
     named = address;
-    const by = whoAsks();
     if (approvers && !approvers.includes(by)) {
       throw new HeddleError('SEC-004', `Only ${approvers.join(', ')} may decide ${address}, and you are ${by}.`);
     }
@@ -64,21 +63,21 @@ export function toDecide({ kind, feedback, value }: Omit<Decision, 'by'>, at?: s
   };
 }
 
-export function toResume({ feedback, budget }: { feedback?: string; budget?: Budget }): Wish {
-  return (state, isOwned) => {
+export function toResume({ feedback, budget, keepHolds }: ResumeOptions): Wish {
+  return (state, isOwned, by = whoAsks()) => {
     const { run } = state.start;
     if (state.status !== 'failed') requireUnfinished(state, 'there is nothing to resume. "heddle fork" runs it again');
     if (isOwned && !budget && openHolds(state).every(isDecided)) {
       refuse(`Another process is driving the run ${run}. "heddle log ${run} --follow" shows its progress.`);
     }
-    return { type: 'resume', by: whoAsks(), feedback: said(feedback), budget: budget && admitBudget(budget) };
+    return { type: 'resume', by, feedback: said(feedback), budget: budget && admitBudget(budget), keepHolds };
   };
 }
 
 export function toCancel(): Wish {
-  return (state) => {
+  return (state, _isOwned, by = whoAsks()) => {
     requireUnfinished(state, 'there is nothing to cancel');
-    return { type: 'cancel', by: whoAsks() };
+    return { type: 'cancel', by };
   };
 }
 

@@ -49,7 +49,7 @@ export async function launch(
   try {
     if (options.worktree) leaveWorktree = await intoWorktree(context, start);
     if (stepsOf(program).some(({ gate }) => gate) || generates(program)) {
-      start.tree = await workspaceOf(context, program, start).tree();
+      start.tree = await workspaceOf(context, program, start).tree({ first: true });
     }
     return await driveRun(context, { lease, program, state }, options);
   } finally {

@@ -7,7 +7,7 @@ import { verifyFile, verifyRun } from './proof/verify.ts';
 import { runId } from './stored.ts';
 
 export async function verify(context: Context, runOrFile: string, signer?: string): Promise<Verdict> {
-  const signers = [signingKey(context.home).signer, ...(signer === undefined ? [] : [signer])];
+  const signers = [(context.key ?? signingKey(context.home)).signer, ...(signer === undefined ? [] : [signer])];
   const file = resolve(context.cwd, runOrFile);
   if (existsSync(file) || /[./\\]/.test(runOrFile)) return verifyFile(file, signers);
   const store = await context.store();
