@@ -91,8 +91,11 @@ export interface Workspace {
   /** Starts a long-lived child under the same rules, and throws as `run` does. It ends with the engine at the latest. */
   start(service: Service, options?: { signal?: AbortSignal }): Promise<Child>;
   mask(text: string): string;
-  /** The git tree of the tracked and untracked files, less `.heddle/`. There is none outside a repository. */
-  tree(): Promise<string | undefined>;
+  /**
+   * The git tree of the tracked and untracked files, less `.heddle/`, for diffs against the `first` of the run. There is
+   * none outside a repository.
+   */
+  tree(options?: { first: boolean }): Promise<string | undefined>;
   /** The same only for the same such files. It is cheaper than `tree`, and good only for comparing. */
   stamp(): Promise<string | undefined>;
   /** There are none outside a repository. */

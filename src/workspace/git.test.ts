@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { byModel, noBubblewrap, scratch } from './workspace.fixture.ts';
 import { addWorktree, commitWorktree, removeWorktree } from './worktree.ts';
@@ -78,6 +79,19 @@ describe('trees', () => {
     expect(await workspace.stamp()).toBe(bulky);
     s.write('new.txt', 'newer');
     expect(new Set([stamp, bulky, await workspace.stamp()]).size).toBe(3);
+  });
+
+  test('do not read a bulk of untracked files either, but show each that changes', async () => {
+    const s = repository();
+    for (const name of ['data/bulk.bin', 'data/edited.txt', 'data/gone.txt']) s.write(name, 'old');
+    fs.truncateSync(s.at('data/bulk.bin'), 2 ** 36);
+    // A file's time moves in ticks of a few milliseconds.
+    await sleep(20);
+    const before = await s.open().tree({ first: true });
+    s.write('data/edited.txt', 'edited\n');
+    fs.rmSync(s.at('data/gone.txt'));
+    const workspace = s.open();
+    expect(await workspace.diff(before, await workspace.tree())).toMatch(/\+edited\n[^]*-data\/gone\.txt\n/);
   });
 
   test('need a repository, but no commit', async () => {

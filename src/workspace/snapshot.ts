@@ -1,7 +1,7 @@
-import { copyFileSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../program/digest.ts';
 import { isWithin } from '../program/path-patterns.ts';
+import { abridge, stampIfBulky } from './bulk.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
 import { gitId } from './objects.ts';
 import { pathFrom } from './paths.ts';
@@ -18,6 +18,8 @@ interface Wanted {
   leftOut?: string;
   /** It will only be compared, so no file's content is stored. */
   toCompare?: boolean;
+  /** It will only be shown in diffs, against the one that is `first`. */
+  toShow?: 'first' | 'later';
   listIgnored?: boolean;
 }
 
@@ -26,9 +28,6 @@ export interface Snapshot {
   /** What no tree holds: ignored files and folders, and nested repositories. */
   ignored: string[];
 }
-
-/** Past either of these, untracked files are compared by their sizes and times, and are not read. */
-const MOST_READ = { files: 2000, bytes: 32 * 2 ** 20 };
 
 let indexes = 0;
 
@@ -67,13 +66,6 @@ export async function withIndex<T>(
   }
 }
 
-function stampIfBulky(top: string, paths: string[]): string | undefined {
-  const all = paths.map((path) => lstatSync(join(top, path), { throwIfNoEntry: false }));
-  const bytes = all.reduce((sum, stats) => sum + (stats?.size ?? 0), 0);
-  if (paths.length <= MOST_READ.files && bytes <= MOST_READ.bytes) return undefined;
-  return sha256(all.map((stats, at) => `${paths[at]}\0${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`).join('\0'));
-}
-
 /** `git status` is the one command that looks at the files on several threads. It is kept out of nested repositories. */
 async function statusOf({ folder, listIgnored }: Wanted, options: GitOptions): Promise<string[]> {
   const flags = ['--porcelain', '-z', '-uall', '--no-renames', '--ignore-submodules=all', '--no-ahead-behind'];
@@ -84,7 +76,7 @@ async function statusOf({ folder, listIgnored }: Wanted, options: GitOptions): P
 /** The tracked and untracked files as they are now. There is none where git is missing, or will not work here. */
 export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wanted): Promise<Snapshot | undefined> {
   const { top, gitDir } = repository;
-  const { folder, toCompare } = wanted;
+  const { folder, toCompare, toShow } = wanted;
   const leftOut = [wanted.leftOut, pathFrom(top, site.home)].filter((path): path is string => !!path);
   const borrowed = new Set(site.writer?.borrowed.map(({ path }) => pathFrom(top, path)));
   const isBorrowed = (path: string): boolean =>
@@ -103,7 +95,9 @@ export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wante
       entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(3).replace(/\/$/, '') : [])).filter(counts);
     const untracked = paths(/^\?\? .*[^/]$/s).filter((path) => borrowed.size === 0 || !isBorrowed(path));
     const stamp = toCompare ? stampIfBulky(top, untracked) : undefined;
-    await stage([...paths(/^.[^ ?!]/), ...(stamp ? [] : untracked)], dropped, options, toCompare);
+    const bulk = { folder, marker: inRun(site, 'bulk'), isFirst: toShow === 'first' };
+    const read = toShow ? await abridge(untracked, bulk, options) : stamp ? [] : untracked;
+    await stage([...paths(/^.[^ ?!]/), ...read], dropped, options, toCompare);
     const write = ['write-tree', '--missing-ok', ...(folder ? [`--prefix=${folder}/`] : [])];
     const tree = await gitId(write, options).catch(async (error: unknown) => {
       if (!folder || (await tracked([folder])).length > 0) throw error;

@@ -44,7 +44,7 @@ export async function captureWorkspace(
 ): Promise<{ capture: Capture; bundle?: Buffer }> {
   const site = { ...place, root: realPath(place.root), home: realPath(place.home) };
   const repository = repositoryOf(site.root);
-  const files = repository && (await treeOf(site, repository, true));
+  const files = repository && (await treeOf(site, repository));
   if (!repository || !files) {
     throw new HeddleError(
       'RUN-011',

@@ -11,9 +11,18 @@ function projectOf({ root }: RunPlace, { top }: Repository): { folder: string; l
   return { folder, leftOut: posix.join(folder, '.heddle') };
 }
 
-/** There is none where git is missing, or will not work here. `whole` is all of the checkout, with `.heddle/`. */
-export async function treeOf(site: RunPlace, repository: Repository, whole = false): Promise<string | undefined> {
-  return (await snapshotOf(site, repository, whole ? { folder: '' } : projectOf(site, repository)))?.tree;
+/** There is none where git is missing, or will not work here. It is all of the checkout, with `.heddle/`. */
+export async function treeOf(site: RunPlace, repository: Repository): Promise<string | undefined> {
+  return (await snapshotOf(site, repository, { folder: '' }))?.tree;
+}
+
+export async function shownTreeOf(
+  site: RunPlace,
+  repository: Repository,
+  isFirst = false,
+): Promise<string | undefined> {
+  return (await snapshotOf(site, repository, { ...projectOf(site, repository), toShow: isFirst ? 'first' : 'later' }))
+    ?.tree;
 }
 
 export async function stampOf(site: RunPlace, repository: Repository): Promise<string | undefined> {

@@ -9,7 +9,7 @@ import { repositoryOf } from './repository.ts';
 import { sandboxState } from './sandbox.ts';
 import { secretsOf } from './secrets.ts';
 import { inRun, type Site } from './site.ts';
-import { diffOf, stampOf, treeOf } from './tree.ts';
+import { diffOf, shownTreeOf, stampOf } from './tree.ts';
 
 /** Starts nothing and writes nothing until it is used. */
 export function openWorkspace(options: Site): Workspace {
@@ -38,7 +38,7 @@ export function openWorkspace(options: Site): Workspace {
       return startService(launcher, service, how?.signal);
     },
     mask: masker.mask,
-    tree: async () => repository && treeOf(site, repository),
+    tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
     stamp: async () => repository && stampOf(site, repository),
     writers: async () =>
       repository &&
