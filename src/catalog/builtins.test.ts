@@ -18,6 +18,7 @@ const GRAPHS = {
     'review:review null',
   ],
   think: ['analyze:architect context', 'context:context plan', 'plan:architect null/context'],
+  'open-pr': ['open:tool null'],
   'review-only': ['review:review null'],
   'dev-review-loop': ['implement:dev review', 'review:review null/implement'],
   'plan-orchestration': [

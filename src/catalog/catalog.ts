@@ -8,7 +8,7 @@ import type { ToolSignature } from '../program/contract.ts';
 import { refusalFor } from '../program/errors.ts';
 import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
-import { BUILTIN_SIGNATURES } from '../tools/signatures.ts';
+import { BUILTIN_SIGNATURES, OPEN_PULL_REQUEST } from '../tools/signatures.ts';
 import { addressOf, isRemote } from './address.ts';
 import { type Lockfile, readLockfile } from './lockfile.ts';
 import { CONFIG_FILE, type Env, SCRIPTS_FOLDER, WORKFLOWS_FOLDER } from './places.ts';
@@ -104,7 +104,7 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
   const mcpTools = Object.keys(settings.mcp_servers).flatMap((server) => own(lockfile.tools, server) ?? []);
   return {
     settings,
-    tools: [...BUILTIN_SIGNATURES, ...options.tools, ...mcpTools],
+    tools: [...BUILTIN_SIGNATURES, OPEN_PULL_REQUEST, ...options.tools, ...mcpTools],
     workflow: (target, from) => orMissing(() => workflow(target, from)),
     workflowNames: (from) => workflows.names(workflows.spotOf(from)),
     role: (name, from) => orMissing(() => prompts.role(name, shelfOf(from))),

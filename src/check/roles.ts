@@ -13,7 +13,8 @@ const WRITING_TOOLS = [...READING_TOOLS, 'write_file', 'edit_file'];
 const BUILTIN_TOOLS = { dev: WRITING_TOOLS, assistant: [...WRITING_TOOLS, WORKFLOW_TOOL] };
 
 export function toolNames(world: World): string[] {
-  return [...world.tools.keys(), ...TURN_TOOLS, WORKFLOW_TOOL];
+  const forAgents = [...world.tools.values()].filter(({ forSteps }) => !forSteps).map(({ name }) => name);
+  return [...forAgents, ...TURN_TOOLS, WORKFLOW_TOOL];
 }
 
 /** In a pattern, `*` stands for any text. */

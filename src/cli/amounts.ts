@@ -1,19 +1,6 @@
-import type { Budget } from '../program/budget.ts';
 import { misuse } from './invocation.ts';
 
-const LIMIT = /^(?:(usd|tokens|minutes|agent_turns)=)?\$?(\d*\.?\d+(?:e\d+)?)$/;
 const PER_DAY: Record<string, number> = { '': 1, d: 1, h: 24, m: 24 * 60 };
-
-/** `5`, or `tokens=2000000,minutes=30`. */
-export function parseBudget(texts: string[] | undefined): Budget | undefined {
-  const limits = texts?.flatMap((text) => text.split(/,(?!\d)/));
-  const entries = limits?.map((limit) => {
-    const [, key = 'usd', amount] = LIMIT.exec(limit.trim()) ?? [];
-    if (amount !== undefined) return [key, Number(amount)];
-    throw misuse(`"${limit}" is no budget. Give dollars, as in --budget 5, or tokens=N, minutes=N or agent_turns=N.`);
-  });
-  return entries && Object.fromEntries(entries);
-}
 
 export function parseDays(text: string): number {
   const [, amount, unit = ''] = /^(\d*\.?\d+)([dhm]?)$/.exec(text) ?? [];

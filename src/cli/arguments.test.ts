@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseBudget, parseDays } from './amounts.ts';
+import { parseBudget } from '../program/budget-text.ts';
+import { parseDays } from './amounts.ts';
 import { insist, parse } from './arguments.ts';
 import { inputsFrom, runFlags } from './inputs.ts';
 

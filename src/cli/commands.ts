@@ -49,7 +49,11 @@ export const GROUPS: Record<string, Record<string, Command>> = {
     init: {
       usage: '',
       help: 'Set this project up with a model and a first workflow',
-      flags: { model: { ...model, help: 'The model to write into the config' } },
+      flags: {
+        model: { ...model, help: 'The model to write into the config' },
+        github: { help: 'Write the Actions file that runs workflows from issues, and nothing else' },
+        from: { value: 'URL', help: 'With --github, the git commit or tarball that jobs install Heddle from' },
+      },
       load: from(() => import('./commands/init.ts'), 'init'),
     },
     doctor: {
@@ -198,6 +202,12 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       help: 'Serve an editor: faults as you type, completion, hover and rename',
       flags: { stdio: { help: 'Use the standard streams, as it always does; some editors pass this' } },
       load: from(() => import('./commands/lsp.ts'), 'lsp'),
+    },
+    github: {
+      usage: '',
+      help: 'Handle one GitHub Actions event',
+      flags: { minutes: { value: 'N', help: 'Hand the run to the next job within this time (default: 330)' }, answers },
+      load: from(() => import('./commands/github.ts'), 'github'),
     },
     completion: {
       usage: 'SHELL',

@@ -12,6 +12,8 @@ import { present, print, tell } from './output.ts';
 /** What the completion scripts call, with the words typed so far. */
 const COMPLETE = '__complete';
 
+const READING = ['show', 'log', 'trace', 'receipt', 'verify'];
+
 function guardProcess(): void {
   process.on('uncaughtException', (error) => {
     complain({ json: false }, troubleOf(error));
@@ -59,6 +61,16 @@ async function dispatch(argv: string[], program: string, invocation: Invocation)
   return (await command.load())(invocation);
 }
 
+/** A run whose id starts with `issue-12` is on that issue's branch, and not on this machine. */
+async function projectFor({ name, words }: Pick<Invocation, 'name' | 'words'>): Promise<Project> {
+  const command = name.replace('heddle ', '');
+  const issue =
+    own(COMMANDS, command)?.usage.startsWith('RUN') && /^issue-(\d+)(-[\da-f]*)?$/.exec(words[0] ?? '')?.[1];
+  if (!issue) return (await import('../project/project.ts')).openProject({});
+  if (READING.includes(command)) return (await import('../github/handle.ts')).openIssue(Number(issue));
+  throw misuse(`${words[0]} runs on GitHub, and only a /heddle comment on issue ${issue} changes it.`);
+}
+
 function explainFailure(form: { json: boolean }, error: unknown): number {
   if (error instanceof Unwritable) {
     complain({ json: false }, troubleOf(error.cause));
@@ -76,7 +88,7 @@ function explainFailure(form: { json: boolean }, error: unknown): number {
 export async function main(argv: string[], program: 'heddle' | 'wf'): Promise<void> {
   guardProcess();
   let opened: Project | undefined;
-  const project = async (): Promise<Project> => (opened ??= (await import('../project/project.ts')).openProject({}));
+  const project = async (): Promise<Project> => (opened ??= await projectFor(invocation));
   const invocation = { name: program, argv, words: [], flags: new Map(), json: argv.includes('--json'), project };
   try {
     process.exitCode = (await dispatch(argv, program, invocation)) ?? EXIT.ok;

@@ -51,4 +51,6 @@ export interface ToolSignature {
   needs: 'read' | 'write' | 'exec' | 'net' | 'tools';
   /** A call that a crash cut short waits for a person before it repeats. */
   once?: boolean;
+  /** It is the engine's own: a step can call it, and no agent. */
+  forSteps?: boolean;
 }

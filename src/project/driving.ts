@@ -17,6 +17,7 @@ import { openWorkspace } from '../workspace/workspace.ts';
 import type { DriveOptions } from './api.ts';
 import type { Context } from './context.ts';
 import { flightsOf } from './flights.ts';
+import { wantsTraces } from './telemetry/wanted.ts';
 import { openToolset } from './toolset.ts';
 
 /** A run that this process has the right to drive. */
@@ -97,7 +98,9 @@ export async function driveRun(
   const land = request?.type === 'cancel' ? undefined : await takeOff(start.workflow);
   const workspace = workspaceOf(context, program, start);
   const place = { home: realPath(context.home), run, env: context.env };
-  const toolset = openToolset(context, workspace);
+  const toolset = openToolset(context, workspace, start);
+  const isTraced = wantsTraces() && !context.standIns;
+  const tracing = isTraced ? await (await import('./telemetry/tracing.ts')).traceRun(state) : undefined;
   const host: Host = {
     append: (batch) => lease.append(batch),
     inbox: () => lease.inbox(),
@@ -121,7 +124,12 @@ export async function driveRun(
     signal,
     fresh,
     parking,
-    onEvent: onEvent && harmless((event) => onEvent(event, run)),
+    onEvent:
+      (onEvent ?? tracing) &&
+      harmless((event) => {
+        tracing?.see(event);
+        return onEvent?.(event, run);
+      }),
     onText: onText && harmless(onText),
   };
   if (state.seq > 0 && existsSync(inRun(place, 'merges'))) await (await landing()).finishLandings(place);
@@ -129,7 +137,7 @@ export async function driveRun(
     for (const each of [program, ...generatedSoFar(state)]) await toolset.add(each);
     await drive(host, program, state, request);
   } finally {
-    await toolset.close();
+    await Promise.all([toolset.close(), tracing?.close()]);
   }
   if (isFinished(state.status)) await land?.();
   if (isFinished(state.status) && existsSync(inRun(place, 'writers'))) await (await landing()).removeWriters(place);

@@ -3,7 +3,9 @@ import type { Budget } from '../program/budget.ts';
 import { HeddleError } from '../program/errors.ts';
 import { type Program, workflowOf } from '../program/program.ts';
 import { own } from '../schema/json.ts';
+import { OPEN_PULL_REQUEST } from '../tools/signatures.ts';
 import { type AgentServices, preflight } from '../workspace/preflight.ts';
+import { requireSecrets } from '../workspace/secrets.ts';
 import type { Context } from './context.ts';
 
 const BUDGET_KEYS = ['usd', 'tokens', 'minutes', 'agent_turns'];
@@ -19,7 +21,7 @@ export function admitBudget(budget: Budget = {}): Budget {
 
 function requireFunctionTools(program: Program, { tools }: Context): void {
   const missing = Object.values(program.tools).find(
-    ({ name, needs }) => needs === 'tools' && !name.startsWith('mcp:') && !own(tools, name),
+    ({ name, needs, forSteps }) => needs === 'tools' && !forSteps && !name.startsWith('mcp:') && !own(tools, name),
   );
   if (!missing) return;
   const fix = 'Go on with it from the program that gives that tool to openProject.';
@@ -36,6 +38,7 @@ export async function requireReady(
   // A test needs no model and no secret, and answers for what cannot run.
   if (context.standIns) return [];
   requireFunctionTools(program, context);
+  if (own(program.tools, OPEN_PULL_REQUEST.name) && !env.GH_TOKEN) requireSecrets(['GITHUB_TOKEN'], env);
   let agents: AgentServices | undefined;
   if (!start.answers && !context.agent && workflowOf(program).contract.effects.agents) {
     await (await import('./models.ts')).requireModels(program, start, env);

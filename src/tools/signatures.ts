@@ -21,6 +21,15 @@ const GLOB = text(
   'Keeps the paths that match, such as src/**/*.ts. Without a slash, as in *.ts, it matches file names.',
 );
 
+export const OPEN_PULL_REQUEST: ToolSignature = {
+  name: 'open_pull_request',
+  description: "Commits and pushes the run's changes, and gives their pull request, which it opens if there is none.",
+  input: object({ title: TEXT, body: TEXT, base: text('The branch to merge into.'), draft: { type: 'boolean' } }),
+  output: object({ number: { type: 'integer' }, url: TEXT }, ['number', 'url']),
+  needs: 'tools',
+  forSteps: true,
+};
+
 export const BUILTIN_SIGNATURES: ToolSignature[] = [
   {
     name: 'read_file',

@@ -83,10 +83,6 @@ export async function fetchBranch(remote: Remote, branch: string, options: GitOp
   return tip;
 }
 
-export function treeIn(commit: string, options: GitOptions): Promise<string> {
-  return gitId(['rev-parse', `${commit}^{tree}`], options);
-}
-
 /** Never forces: what others have pushed to the branch is merged in. Doing it again changes nothing. */
 export function pushCommit(remote: Remote, commit: string, branch: string, options: GitOptions): Promise<void> {
   const holds = (newer: string, older: string): Promise<boolean> =>

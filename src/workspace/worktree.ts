@@ -70,7 +70,28 @@ async function identity(options: GitOptions): Promise<Env> {
   );
 }
 
-/** Commits all changes but new `.env` files, and gives the commit if there were any. `secrets` are variables' names. */
+/** Makes a commit of all changes but new `.env` files, if there are any. `secrets` are variables' names. */
+export async function commitFiles(
+  parent: string,
+  message: string,
+  secrets: Iterable<string>,
+  options: GitOptions,
+): Promise<string | undefined> {
+  const staged = async (): Promise<string[]> =>
+    entriesOf(await git(['diff-index', '--cached', '--name-only', '-z', parent], options));
+  const { modified, untracked } = await listFiles('', options);
+  const changed = [...modified, ...untracked.filter((path) => !isEnvFile(posix.basename(path)))];
+  refuseSecrets(options.cwd, [...changed, ...(await staged())], secretsOf(options.env, secrets).values);
+  await stage(changed, [], options);
+  if ((await staged()).length === 0) return undefined;
+  const tree = (await git(['write-tree'], options)).trim();
+  const variables = { ...options.variables, ...(await identity(options)) };
+  return (
+    await git(['commit-tree', '-p', parent, tree], { ...options, variables, input: `${message.trim()}\n` })
+  ).trim();
+}
+
+/** Moves HEAD to such a commit, and gives it. */
 export async function commitWorktree(
   root: string,
   message: string,
@@ -80,17 +101,8 @@ export async function commitWorktree(
   if (!top)
     throw new HeddleError('RUN-011', `The run's worktree ${root} is gone. Its branch has all that was committed.`);
   const options = { cwd: top, env };
-  const staged = async (): Promise<string[]> =>
-    entriesOf(await git(['diff-index', '--cached', '--name-only', '-z', 'HEAD'], options));
-  const { modified, untracked } = await listFiles('', options);
-  const changed = [...modified, ...untracked.filter((path) => !isEnvFile(posix.basename(path)))];
-  refuseSecrets(top, [...changed, ...(await staged())], secretsOf(env, secrets).values);
-  await stage(changed, [], options);
-  if ((await staged()).length === 0) return undefined;
-  const tree = (await git(['write-tree'], options)).trim();
-  const authored = { ...options, variables: await identity(options), input: `${message.trim()}\n` };
-  const commit = (await git(['commit-tree', '-p', 'HEAD', tree], authored)).trim();
-  await git(['update-ref', 'HEAD', commit], authored);
+  const commit = await commitFiles('HEAD', message, secrets, options);
+  if (commit) await git(['update-ref', 'HEAD', commit], { ...options, variables: await identity(options) });
   return commit;
 }
 

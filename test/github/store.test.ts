@@ -61,7 +61,7 @@ describe('a branch', () => {
     await old.push();
     await next.read();
     expect([await next.seize(), await dueBranches(where, 'state/')]).toEqual([false, []]);
-    vi.setSystemTime(Date.now() + 11 * 60_000);
+    vi.setSystemTime(Date.now() + 5 * 60_000);
     expect([await dueBranches(where, 'state/'), await next.seize()]).toEqual([['1'], true]);
     await lease.append({ entries: [entry(2)] });
     await expect(old.push()).rejects.toMatchObject(REFUSED);
@@ -74,7 +74,7 @@ describe('a branch', () => {
     const [worker, other] = [replica(), replica()];
     await worker.seize();
     worker.stage([{ type: 'note', key: 'half', value: 'done' }]);
-    vi.advanceTimersByTime(9 * 60_000);
+    vi.advanceTimersByTime(3 * 60_000);
     await vi.waitUntil(() => git('rev-list', '--count', 'state/1') === '2', { timeout: 60_000 });
     vi.setSystemTime(Date.now() + 2 * 60_000);
     expect([(await other.read()).notes.size, other.isSeized]).toEqual([0, true]);

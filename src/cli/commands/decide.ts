@@ -1,5 +1,5 @@
 import { parseAs } from '../../schema/parse.ts';
-import { parseBudget } from '../amounts.ts';
+import { parseBudget } from '../../program/budget-text.ts';
 import { drive } from '../drive.ts';
 import { flag, type Invocation, word } from '../invocation.ts';
 import { present } from '../output.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFiles } from '../files.ts';
-import { EXIT, flag, type Invocation, misuse } from '../invocation.ts';
+import { EXIT, flag, type Invocation, isOn, misuse } from '../invocation.ts';
 import { isAttended, present } from '../output.ts';
 import { starterFiles } from '../starter.ts';
 import { dim, green } from '../style.ts';
@@ -26,6 +26,8 @@ async function chosenModel(available: string[], invocation: Invocation): Promise
 }
 
 export async function init(invocation: Invocation): Promise<number | void> {
+  if (isOn(invocation, 'github')) return (await import('./github.ts')).initGithub(invocation);
+  if (invocation.flags.has('from')) throw misuse('--from goes with --github.');
   const project = await invocation.project();
   const configFile = join(project.root, CONFIG);
   const config = existsSync(configFile) ? new TextDecoder().decode(readFileSync(configFile)) : '';

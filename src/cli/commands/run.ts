@@ -1,6 +1,6 @@
 import { HeddleError } from '../../program/errors.ts';
 import type { Input } from '../../program/program.ts';
-import { parseBudget } from '../amounts.ts';
+import { parseBudget } from '../../program/budget-text.ts';
 import { insist, parse } from '../arguments.ts';
 import { flagsOf, RUN } from '../commands.ts';
 import { inputsFrom, runFlags } from '../inputs.ts';

@@ -4,7 +4,7 @@ import type { Project } from '../../project/api.ts';
 import type { Json, Schema } from '../../schema/json.ts';
 import { parseAs } from '../../schema/parse.ts';
 import { describeFaults, validate } from '../../schema/validate.ts';
-import { parseBudget } from '../amounts.ts';
+import { parseBudget } from '../../program/budget-text.ts';
 import type { Leg } from '../drive.ts';
 import { tell } from '../output.ts';
 import { count } from '../text.ts';

@@ -4,7 +4,7 @@ import { applyChange, type Change, type Contents, type Entry, noContents } from 
 import type { Log } from './log.ts';
 
 /** Nobody can see a process on another machine die, so its leases lapse this long after its last push. */
-const LEASE_MS = 10 * 60_000;
+const LEASE_MS = 4 * 60_000;
 const RENEW_MS = LEASE_MS / 4;
 
 /** What a store that was closed still has to push. A store that this process opens next waits for it. */
@@ -104,6 +104,13 @@ export class Replica {
       this.#staged = undefined;
       return isTaken;
     });
+  }
+
+  /** Frees the branch as it was last pushed, and asks for another job. This copy is of no use afterwards. */
+  async giveUp(): Promise<void> {
+    this.#staged?.splice(0);
+    await this.leave(Date.now());
+    this.lost.abort(new HeddleError('STORE-001', 'This job has given the branch up.'));
   }
 
   /** What is staged is dropped, and the lease on the branch is left to lapse. */
