@@ -169,3 +169,19 @@ test('composition is proven', async () => {
   for (let seed = 1; seed <= 12; seed++) await compare(generated, seed, (what) => reached.add(what));
   expect([...reached]).toEqual(expect.arrayContaining(['workflow in a fan-out', 'a lost reservation']));
 });
+
+test('a run can be proved when a budget deep inside it cuts off a callee that is held', async () => {
+  const place = scratch({
+    top: 'steps: [{name: batch, workflow: batch}]',
+    batch: `
+inputs: [{name: parts, type: "integer[]", default: [1, 2]}]
+steps: [{name: each, for_each: {items: input.parts, concurrency: 1}, workflow: part, budget: {usd: 0.1}}]`,
+    part: 'steps: [{name: first, ask: Ready?}, {name: think, agent: review, tools: []}]',
+  });
+  const project = openProject(place.options);
+  onTestFinished(() => project.close());
+  const { run } = await project.run('top', { answers });
+  const { error } = await project.answer(run, 'Yes.', { at: 'batch#1/each#1[0]/first#1' });
+  expect(error).toMatchObject({ code: 'RUN-007' });
+  expect(await project.verify(run)).toMatchObject({ ok: true });
+});

@@ -6,7 +6,7 @@ import { conditionFor } from '../program/routes.ts';
 import { requireValid } from '../program/valid.ts';
 import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
 import { holdAt } from './holds.ts';
-import { returnFrame } from './receipts.ts';
+import { abandonInside, returnFrame } from './receipts.ts';
 import { lookUp, Unavailable, valueOf } from './references.ts';
 import { routeOf } from './routing.ts';
 import { type Deferred, emit, type Frame, type Heritage, type Place, type Visit } from './run.ts';
@@ -83,6 +83,7 @@ export async function runFrame(place: Place, call?: Visit): Promise<FrameOutcome
     }
   } catch (thrown) {
     outcome = { status: 'failed', error: run.failureOf(thrown, frame.state.address || undefined) };
+    abandonInside(run, frame.state.address);
   }
   emit(place, { type: 'frame.finished', outcome });
   returnFrame(run, frame.state, outcome.status);

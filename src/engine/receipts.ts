@@ -1,6 +1,6 @@
 import { rootOf, traceId } from '../journal/chain.ts';
 import type { Receipt } from '../journal/events.ts';
-import { type Chain, descendants, type FrameState, type RunState } from '../journal/state.ts';
+import { type Chain, type FrameState, type RunState, stepsInside } from '../journal/state.ts';
 import type { Run } from './run.ts';
 
 export function receiptOf(state: RunState, frame: FrameState, outcome: Receipt['outcome']): Receipt {
@@ -23,10 +23,18 @@ export function returnFrame({ state, recorder }: Run, frame: FrameState, outcome
   if (call) recorder.emit(call.frame, { type: 'frame.returned', receipt: receiptOf(state, frame, outcome) });
 }
 
-/** Returns the frames that were cut short at or inside an address, so that receipts cover every event. */
+/** Returns the frames that were cut short inside an address. A step that has ended has done that for its own. */
+export function abandonInside(run: Run, address: string): void {
+  for (const step of stepsInside(run.state, address)) if (!step.outcome) abandonFrames(run, step.address);
+}
+
+/**
+ * Returns the frames that were cut short at or inside an address, so that receipts cover every event. Nothing may
+ * return to a frame that has itself returned, since no receipt would cover that.
+ */
 export function abandonFrames(run: Run, top: string): void {
-  for (const address of [...descendants(run.state, top).map((step) => step.address), top]) {
-    const frame = run.state.frames[address];
-    if (frame && !frame.outcome) returnFrame(run, frame, 'cancelled');
-  }
+  const frame = run.state.frames[top];
+  if (frame?.outcome) return;
+  abandonInside(run, top);
+  if (frame) returnFrame(run, frame, 'cancelled');
 }
