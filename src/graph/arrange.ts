@@ -27,13 +27,24 @@ const GRID_COLUMNS = 3;
 /** Past this many nodes and edges, dagre takes seconds and runs out of stack. */
 const MOST_FOR_DAGRE = 600;
 
+function placesOf(nodes: Sized[]): Map<string, number> {
+  return new Map(nodes.map(({ id }, at) => [id, at]));
+}
+
+/** From the right side of one box to that of another, by way of a lane. */
+function around(from: Box, to: Box, lane: number): Point[] {
+  const start = { x: from.x + from.width, y: from.y + from.height / 2 + GAP * 0.75 };
+  const end = { x: to.x + to.width, y: to.y + to.height / 2 - GAP * 0.75 };
+  return [start, { ...start, x: lane }, { ...end, x: lane }, end];
+}
+
 function ranked(nodes: Sized[], edges: Labelled[]): Arrangement {
   const graph = new graphlib.Graph({ multigraph: true }).setGraph({ nodesep: 36, ranksep: 36, edgesep: 18 });
   // Dagre keeps nodes in plain objects, where a step named `constructor` would be found before it is set.
-  const keys = new Map(nodes.map(({ id }, at) => [id, `n${at}`]));
+  const places = placesOf(nodes);
   const ends = ({ from, to }: GraphEdge, at: number) => ({
-    v: `${keys.get(from)}`,
-    w: `${keys.get(to)}`,
+    v: `n${places.get(from)}`,
+    w: `n${places.get(to)}`,
     name: `${at}`,
   });
   for (const [at, { width, height }] of nodes.entries()) graph.setNode(`n${at}`, { width, height });
@@ -47,7 +58,10 @@ function ranked(nodes: Sized[], edges: Labelled[]): Arrangement {
   });
   const lines = edges.map((edge, at) => {
     const { points, x = 0, y = 0 } = graph.edge(ends(edge, at)) as Partial<Point> & { points: Point[] };
-    return { points, label: { x, y } };
+    if (edge.from !== edge.to) return { points, label: { x, y } };
+    // Dagre leaves room for a loop on one node, but its points for it go astray.
+    const box = boxes[places.get(edge.from) ?? 0] as Box;
+    return { points: around(box, box, x), label: { x, y } };
   });
   const { width, height } = graph.graph() as Size;
   return { width, height, boxes, lines };
@@ -70,7 +84,7 @@ function grid(nodes: Size[], columns: number, gap: number): Arrangement {
 function column(nodes: Sized[], edges: Labelled[]): Arrangement {
   const { width, height, boxes } = grid(nodes, 1, 2 * GAP);
   for (const box of boxes) box.x = (width - box.width) / 2;
-  const places = new Map(nodes.map(({ id }, at) => [id, at]));
+  const places = placesOf(nodes);
   const lines = edges.map((edge, at) => {
     const [first = 0, second = 0] = [places.get(edge.from), places.get(edge.to)];
     const [from, to] = [boxes[first], boxes[second]] as [Box, Box];
@@ -79,9 +93,7 @@ function column(nodes: Sized[], edges: Labelled[]): Arrangement {
       return { points: [from.y + from.height, to.y].map((y) => ({ x, y })), label: { x, y: to.y - GAP } };
     }
     const lane = width + GAP * (2 + (at % 4));
-    const start = { x: from.x + from.width, y: from.y + from.height * 0.7 };
-    const end = { x: to.x + to.width, y: to.y + to.height * 0.3 };
-    return { points: [start, { ...start, x: lane }, { ...end, x: lane }, end], label: { ...start, x: lane } };
+    return { points: around(from, to, lane), label: { x: lane, y: from.y + from.height } };
   });
   return { width: width + 8 * GAP, height, boxes, lines };
 }

@@ -17,7 +17,8 @@ export interface Drawing {
   outer: string;
   node: (step: Step, id: string) => GraphNode;
   window?: Window;
-  taken?: (from: string, to: string | null) => boolean;
+  /** `null` is the start, or the end. */
+  taken?: (from: string | null, to: string | null) => boolean;
 }
 
 /** No step's name has a bracket, so these ids are free. */
@@ -67,10 +68,11 @@ export function graphOf({ steps, routed }: Body, drawing: Drawing): Graph {
     ),
   );
   const entrance = markIn(outer, from === 0 ? 'start' : 'earlier', 'start');
+  const first = shown[0]?.name ?? null;
   const ends = edges.some((edge) => edge.to === finish.id);
   return {
     nodes: [...(from === 0 ? [entrance] : []), ...nodes, ...(ends ? [finish] : [])],
-    edges: [{ from: entrance.id, to: idOf(shown[0]?.name ?? null), label: '' }, ...edges],
+    edges: [{ from: entrance.id, to: idOf(first), label: '', taken: taken?.(null, first) }, ...edges],
   };
 }
 

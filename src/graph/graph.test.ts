@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checked, on, RUN, steps } from '../check/check.fixture.ts';
 import { layOut } from './layout.ts';
@@ -73,4 +74,17 @@ test('a very long workflow is drawn whole', async () => {
   const svg = toSvg(await graphFor(steps(...lines, 'name: s2000, wait: 0')), 'long');
   expect(svg.match(/>s\d+</g)).toHaveLength(2001);
   expect(svg).not.toContain('NaN');
+});
+
+test('any tangle of routes is laid out inside its frame', () => {
+  const place = fc.nat(5).map(String);
+  const edge = fc.record({ from: place, to: place, label: fc.constantFrom('', 'rejected') });
+  const nodes = [0, 1, 2, 3, 4, 5].map((at) => ({ id: `${at}`, name: 'step', kind: 'agent', detail: '' }));
+  const property = fc.property(fc.array(edge, { maxLength: 14 }), (edges) => {
+    const { width, height, edges: drawn } = layOut({ nodes, edges });
+    const points = drawn.flatMap(({ path }) => [...path.matchAll(/([^A-Z ]+) ([^A-Z ]+)/g)]);
+    expect(drawn.map(({ path }) => path).join()).not.toContain('NaN');
+    for (const [, x, y] of points) expect(x >= 0 && x <= width && y >= 0 && y <= height).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });

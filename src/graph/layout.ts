@@ -52,7 +52,7 @@ function measured(graph: Graph, widthOf: Measure): Size & { place(corner: Point,
   const sizes = graph.nodes.map((node, at) => {
     const { id, kind } = node;
     if (kind === 'start' || kind === 'finish') return { id, width: 56, height: 24 };
-    if (kind === 'more') return { id, width: 140, height: 32 };
+
     const { width = 0, height = -PADDING } = insides[at] ?? {};
     return { id, width: Math.max(widthOf(node), width + 2 * PADDING), height: HEADING + height + PADDING };
   });

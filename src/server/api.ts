@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import type { RunStatus } from '../journal/events.ts';
+import { isFinished } from '../journal/state.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
 import type { Project } from '../project/api.ts';
 import type { Json } from '../schema/json.ts';
@@ -23,8 +24,8 @@ export interface Service {
 const MAX_BODY_MB = 8;
 
 function sightOf({ req }: Context): Sight {
-  const { step, around } = req.query();
-  return { step, around, open: req.queries('open') ?? [], shut: req.queries('shut') ?? [] };
+  const { step, hold, around } = req.query();
+  return { step, hold, around, open: req.queries('open') ?? [], shut: req.queries('shut') ?? [] };
 }
 
 function refuse(message: string): never {
@@ -49,8 +50,9 @@ export function apiOf(service: Service): Hono {
       return c.json(await runList(project, { text, before, statuses: status ? [status as RunStatus] : undefined }));
     })
     .get('/runs/:run', async (c) => {
-      const run = c.req.param('run');
-      return c.json(await runView(await project.summary(run), c.req.query('hold'), () => read(run)));
+      const run = await project.summary(c.req.param('run'));
+      const reading = isFinished(run.status) ? undefined : await read(run.run);
+      return c.json(runView(run, c.req.query('hold'), reading?.state));
     })
     .get('/runs/:run/graph', async (c) => {
       const reading = await read(c.req.param('run'));

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { graphOf, idIn, type Window, windowed } from '../graph/drawing.ts';
 import { type Body, bodyOf, type Graph, type GraphNode, nodeOf } from '../graph/model.ts';
 import { openHolds, stepsInside } from '../journal/state.ts';
@@ -6,9 +7,10 @@ import type { Visit } from './outline.ts';
 import type { Reading } from './reading.ts';
 import type { GraphView } from './views.ts';
 
-/** What the person has chosen to see. All but `step` are ids of nodes. */
+/** What the person has chosen to see. The first two are addresses, and the others ids of nodes. */
 export interface Sight {
   step?: string;
+  hold?: string;
   around?: string;
   open: string[];
   shut: string[];
@@ -18,12 +20,13 @@ const MOST_STEPS = 40;
 const MOST_ITEMS = 12;
 
 /** Where the run waits, failed or is at work. */
-function presentOf({ state, visits }: Reading): Visit | undefined {
+function presentOf({ state, visits }: Reading, hold: string | undefined): Visit | undefined {
   const atWork = (address: string): string => {
     const inner = stepsInside(state, address).find(({ outcome }) => !outcome);
     return inner ? atWork(inner.address) : address;
   };
-  return visits.get(openHolds(state)[0]?.address ?? state.error?.address ?? atWork(''));
+  const holds = openHolds(state).map(({ address }) => address);
+  return visits.get(holds.find((address) => address === hold) ?? holds[0] ?? state.error?.address ?? atWork(''));
 }
 
 function windowAt(centre: number, count: number, most: number): Window {
@@ -35,7 +38,7 @@ function windowAt(centre: number, count: number, most: number): Window {
 export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphView {
   const visits: GraphView['visits'] = Object.create(null);
   const chosen = sight.step ? reading?.visits.get(sight.step) : undefined;
-  const present = reading && presentOf(reading);
+  const present = reading && presentOf(reading, sight.hold);
   /** From each visit around the chosen or the present step, the one inside it that leads there. */
   const toward = new Map<Visit, Visit>();
   for (const end of [present, chosen]) {
@@ -51,7 +54,8 @@ export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphV
     const node = step ? nodeOf(program, step, id) : { id, name: visit?.name ?? '', kind, detail: kind };
     const body = visit?.callee ? { steps: visit.callee.steps, routed: true } : step && bodyOf(program, step);
     const opens = body !== undefined || (visit?.inside.length ?? 0) > 0;
-    const byDefault = step?.kind === 'parallel' || (visit !== undefined && toward.has(visit));
+    const byDefault =
+      node.kind === 'parallel' || node.kind === 'javascript' || (visit !== undefined && toward.has(visit));
     if (!opens || sight.shut.includes(id) || !(byDefault || sight.open.includes(id))) return { ...node, opens };
     const inner = visit?.callee?.program ?? program;
     const isListed = visit && visit.inside.length > 0 && (!body || step?.kind === 'for_each');
@@ -66,7 +70,7 @@ export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphV
     const asked = all.findIndex(({ address }) => address === sight.around);
     const window = windowAt(asked >= 0 ? asked : all.indexOf(toward.get(owner) as Visit), all.length, MOST_ITEMS);
     const node = (visit: Visit): GraphNode => {
-      const name = step ? `${visit.name}${visit.address.slice(owner.address.length)}` : visit.name;
+      const name = step ? `${visit.name}${visit.address.slice(owner.address.length)}` : unescape(visit.name);
       return { ...drawNode(program, step, visit.address, visit), name };
     };
     return { nodes: windowed(all, window, { outer: owner.address, id: ({ address }) => address, node }), edges: [] };
@@ -81,7 +85,8 @@ export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphV
     return graphOf(body, {
       outer,
       window: windowAt(centre, steps.length, MOST_STEPS),
-      taken: (from, to) => visitsOf(from).some(({ next }) => next === to),
+      taken: (from, to) =>
+        from === null ? visitsOf(to ?? '').length > 0 : visitsOf(from).some(({ next }) => next === to),
       node(step, id) {
         const all = visitsOf(step.name);
         return drawNode(program, step, id, leading?.name === step.name ? leading : all.at(-1), all.length);

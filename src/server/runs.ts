@@ -1,8 +1,8 @@
 import type { RunStatus } from '../journal/events.ts';
+import type { RunState, StepState } from '../journal/state.ts';
 import type { HoldView, RunSummary } from '../journal/views.ts';
 import type { Project, RunQuery } from '../project/api.ts';
 import { answerInputs, fieldFor } from './forms.ts';
-import type { Reading } from './reading.ts';
 import type { OpenHold, RunList, RunRow, RunView } from './views.ts';
 
 const PAGE_RUNS = 25;
@@ -31,16 +31,20 @@ export async function inboxOf(project: Project): Promise<RunList> {
   return { runs: unfinished.filter(({ status, holds }) => status !== 'running' || holds.length > 0).map(rowOf) };
 }
 
-async function openHold(hold: HoldView, read: () => Promise<Reading>): Promise<OpenHold> {
-  const step = hold.kind === 'human_gate' || hold.report ? (await read()).state.steps[hold.address] : undefined;
-  const isAfter = step?.outcome !== undefined;
+function openHold(hold: HoldView, step: StepState | undefined): OpenHold {
+  const isAfter = step?.outcome !== undefined || hold.kind === 'merge';
   const fields = hold.kind === 'ask' ? answerInputs(hold.schema).map(fieldFor) : [];
-  return { ...hold, fields, isProse: isAfter && step.kind === 'agent', repeats: isAfter && hold.kind === 'human_gate' };
+  return { ...hold, fields, isProse: isAfter && step?.kind === 'agent', repeats: isAfter };
 }
 
 /** Only one hold comes whole, since each may carry a large diff. */
-export async function runView(run: RunSummary, at: string | undefined, read: () => Promise<Reading>): Promise<RunView> {
+export function runView(run: RunSummary, at: string | undefined, state?: RunState): RunView {
   const shown = run.holds.find(({ address }) => address === at) ?? run.holds[0];
-  const holds = run.holds.map(({ address, reason }) => ({ address, reason }));
-  return { ...run, holds, hold: shown && (await openHold(shown, read)) };
+  return {
+    ...run,
+    holds: run.holds.map(({ address, reason }) => ({ address, reason })),
+    hold: shown && openHold(shown, state?.steps[shown.address]),
+    duration_ms: state?.drivenMs ?? run.duration_ms,
+    steering: state?.steering.map(({ text }) => text) ?? [],
+  };
 }

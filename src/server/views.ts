@@ -45,6 +45,8 @@ export interface RunView extends Omit<RunSummary, 'holds'> {
   holds: Pick<HoldView, 'address' | 'reason'>[];
   /** The one that was asked for, else the first. */
   hold?: OpenHold;
+  /** Words of a person that no agent has had yet. */
+  steering: string[];
 }
 
 export interface StepRow extends StepSummary {

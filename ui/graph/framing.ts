@@ -33,8 +33,13 @@ interface Framing {
   reveal: (id: string) => void;
 }
 
-/** The view follows the run, until the person moves it. */
-export function useFraming(frame: RefObject<HTMLElement | null>, layout: Layout, focus: string | undefined): Framing {
+/** The view follows the run, until the person moves it. A `focus` that they chose is always shown. */
+export function useFraming(
+  frame: RefObject<HTMLElement | null>,
+  layout: Layout,
+  focus: string | undefined,
+  isChosen: boolean,
+): Framing {
   const flow = useReactFlow();
   const [isReady, setReady] = useState(false);
   const moved = useRef(false);
@@ -54,7 +59,7 @@ export function useFraming(frame: RefObject<HTMLElement | null>, layout: Layout,
       const isNew = sizes !== framedFor.current;
       framedFor.current = sizes;
       if (isNew && !moved.current) void flow.setViewport(framed(room, layout, boxOf(focus) ?? layout.nodes[0]));
-      else if (isNew || !moved.current || focus === new URLSearchParams(location.search).get('around')) reveal(focus);
+      else if (isChosen || !moved.current) reveal(focus);
     });
     observer.observe(frame.current);
     return () => observer.disconnect();

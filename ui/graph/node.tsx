@@ -19,7 +19,8 @@ export type FlowNode = Node<{
 
 function progressOf({ kind, status, doing, result, inside, reused, duration_ms, usage }: Visit): string {
   const items = kind === 'for_each' && `${amount(inside)} items`;
-  const state = status === 'held' ? 'waits for you' : reused ? 'reused' : (doing ?? (items || result));
+  if (status === 'held') return 'waits for you';
+  const state = reused ? 'reused' : (doing ?? (items || (result === 'pass' ? '' : result)));
   return [state, span(duration_ms), spent(usage)].filter(Boolean).join(' · ');
 }
 
@@ -68,7 +69,7 @@ export function StepNode({ data: { node, visit, chosen, toggle, reveal } }: Node
       onFocus={({ target }) => target.matches(':focus-visible') && reveal(id)}
     >
       {visit ? (
-        <Link className="face" to={here({ step: visit.address })} draggable={false}>
+        <Link className="face" to={here({ step: visit.address, around: undefined, from: undefined })} draggable={false}>
           {face}
         </Link>
       ) : (

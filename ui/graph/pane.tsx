@@ -5,7 +5,7 @@ import type { Graph, GraphNode } from '../../src/graph/model.ts';
 import type { GraphView } from '../../src/server/views.ts';
 import { useApi } from '../api.ts';
 import { Trouble } from '../parts/problem.tsx';
-import { go, here, usePlace, withQuery } from '../router.tsx';
+import { go, here, useParam, usePlace, withQuery } from '../router.tsx';
 import { Edges } from './edges.tsx';
 import { useFraming } from './framing.ts';
 import { type FlowNode, StepNode } from './node.tsx';
@@ -14,13 +14,19 @@ const NODE_TYPES = { step: StepNode };
 /** The same for all, so that nothing moves as a run fills the nodes in. */
 const NODE_WIDTH = 232;
 
-function Canvas({ view, step }: { view: GraphView; step: string | undefined }): ReactNode {
+function Canvas({ view }: { view: GraphView }): ReactNode {
+  const [step, around] = [useParam('step'), useParam('around')];
   const shape = JSON.stringify(view.graph);
   const layout = useMemo(() => layOut(JSON.parse(shape) as Graph, () => NODE_WIDTH), [shape]);
   const frame = useRef<HTMLDivElement>(null);
   const [toggled, setToggled] = useState<{ id: string; during?: string }>();
   const focus = toggled && toggled.during === view.focus ? toggled.id : view.focus;
-  const { onInit, onMove, reveal } = useFraming(frame, layout, focus);
+  const { onInit, onMove, reveal } = useFraming(
+    frame,
+    layout,
+    focus,
+    focus !== view.focus || step !== undefined || around !== undefined,
+  );
 
   function toggle({ id, inside }: GraphNode): void {
     const params = new URLSearchParams(location.search);
@@ -61,12 +67,14 @@ function Canvas({ view, step }: { view: GraphView; step: string | undefined }): 
 
 export function GraphPane({ path, pauseMs }: { path: string; pauseMs?: number }): ReactNode {
   const params = usePlace().searchParams;
-  const sight = Object.fromEntries(['step', 'around', 'open', 'shut'].map((name) => [name, params.getAll(name)]));
+  const sight = Object.fromEntries(
+    ['step', 'hold', 'around', 'open', 'shut'].map((name) => [name, params.getAll(name)]),
+  );
   const { data, problem } = useApi<GraphView>(withQuery(path, sight), pauseMs);
   if (!data) return <Trouble problem={problem} />;
   return (
     <ReactFlowProvider>
-      <Canvas view={data} step={params.get('step') ?? undefined} />
+      <Canvas view={data} />
     </ReactFlowProvider>
   );
 }

@@ -18,7 +18,7 @@ function Row({ run }: { run: RunRow }): ReactNode {
         <Facts>{[run.workflow, run.run, run.scripted && 'scripted']}</Facts>
       </div>
       <span className="figure wide">{spent(run.usage)}</span>
-      <span className="figure wide">{span(run.duration_ms)}</span>
+      <span className="figure wide">{run.status !== 'running' && span(run.duration_ms)}</span>
       <time className="figure wide" dateTime={run.started_at} title={new Date(run.started_at).toLocaleString()}>
         {ago(run.started_at)}
       </time>

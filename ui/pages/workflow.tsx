@@ -4,7 +4,7 @@ import { useApi, useOrder } from '../api.ts';
 import { GraphPane } from '../graph/pane.tsx';
 import { Contract } from '../parts/contract.tsx';
 import { Fields, filledIn, Labelled, submitOnControlEnter, textIn } from '../parts/fields.tsx';
-import { Trouble, Warnings } from '../parts/problem.tsx';
+import { Trouble } from '../parts/problem.tsx';
 import { Tabs } from '../parts/tabs.tsx';
 import { go, Link, useTitle, withQuery, workflowPath } from '../router.tsx';
 
@@ -51,12 +51,15 @@ function StartForm({
       <label className="check">
         <input name="worktree" type="checkbox" /> Work in a git worktree, on a branch of its own
       </label>
-      {scripted && <Warnings texts={['Scripted answers stand in for the model.']} />}
-      <Trouble problem={problem} />
-      <div className="buttons">
-        <button type="submit" className="primary" disabled={busy}>
-          Start run
-        </button>
+
+      <div className="decision stack">
+        <Trouble problem={problem} />
+        <div className="buttons">
+          {scripted && <small className="grow dim">Scripted answers stand in for the model.</small>}
+          <button type="submit" className="primary" disabled={busy}>
+            Start run
+          </button>
+        </div>
       </div>
     </form>
   );

@@ -24,10 +24,18 @@ function NewTotal(): ReactNode {
   );
 }
 
+function hintFor({ repeats }: OpenHold, hasWords: boolean): string {
+  if (!repeats) return 'Rejecting may end the run.';
+  return hasWords ? 'Rejecting runs the step again.' : 'Rejecting with no feedback may end the run.';
+}
+
 export function Decision({ run, hold }: { run: string; hold: OpenHold }): ReactNode {
   const { kind, address: at, fields } = hold;
   const { send, busy, problem } = useOrder();
-  const [feedback, setFeedback] = useState('');
+  const draft = `draft ${run} ${at} ${kind}`;
+  const [feedback, setFeedback] = useState(sessionStorage.getItem(draft) ?? '');
+  // The words are still there after a look at another step.
+  useEffect(() => sessionStorage.setItem(draft, feedback), [draft, feedback]);
   const [armed, setArmed] = useState(false);
   useEffect(() => {
     const timer = setTimeout(setArmed, UNARMED_MS, true);
@@ -66,9 +74,7 @@ export function Decision({ run, hold }: { run: string; hold: OpenHold }): ReactN
       <div className="buttons">
         {isGate ? (
           <>
-            <small className="grow dim">
-              {hasWords && hold.repeats ? 'Rejecting runs the step again.' : 'Rejecting may end the run.'}
-            </small>
+            <small className="grow dim">{hintFor(hold, hasWords)}</small>
             <button type="button" className="danger" disabled={disabled} onClick={decide('reject')}>
               {hasWords ? 'Reject with feedback' : 'Reject'}
             </button>

@@ -45,7 +45,7 @@ export function Hold({ run, hold }: { run: RunView; hold: OpenHold }): ReactNode
           <span className="mono dim line">{address}</span>
         )}
       </header>
-      <div className="tab stack">
+      <div className="tab stack shown">
         <p className="message">{legible(message)}</p>
         <Warnings texts={[...run.notices, ...(approvers ? [`Only ${approvers.join(', ')} may decide.`] : [])]} />
         {report && (hold.isProse ? <Markdown text={report} /> : <Plain value={report} />)}

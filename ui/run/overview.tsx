@@ -7,7 +7,7 @@ import { Fold, Plain } from '../parts/text.tsx';
 import { here, Link } from '../router.tsx';
 
 export function Overview({ run }: { run: RunView }): ReactNode {
-  const { error, reason, notices, task, branch } = run;
+  const { error, reason, notices, warnings = [], steering, task, branch } = run;
   const outputs = Object.entries(run.outputs);
   const where: [string, string][] = [
     ['started', new Date(run.started_at).toLocaleString()],
@@ -23,7 +23,14 @@ export function Overview({ run }: { run: RunView }): ReactNode {
       <div className="tab stack">
         <Trouble problem={error} />
         {error?.address && <Link to={here({ step: error.address })}>Show {error.address}, which failed</Link>}
-        <Warnings texts={reason ? [reason, ...notices] : notices} />
+        <Warnings
+          texts={[
+            ...(reason ? [reason] : []),
+            ...notices,
+            ...warnings,
+            ...steering.map((text) => `Waiting for the agent's next model call: ${text}`),
+          ]}
+        />
         {task.trim() && (
           <section>
             <h3 className="caption">Task</h3>

@@ -33,7 +33,17 @@ function Call({ call: { tool, args, ok, code, output } }: { call: ToolCall }): R
   );
 }
 
-function tabsOf({ kind, report, value, calls, prompt, diff, decisions }: StepView): Record<string, ReactNode> {
+function tabsOf({
+  kind,
+  report,
+  value,
+  calls,
+  prompt,
+  diff,
+  decisions,
+  script,
+  log,
+}: StepView): Record<string, ReactNode> {
   const edits = editsIn(calls);
   const decided = decisions.map(({ kind: what, by, at, feedback, value: answer }, index) => (
     <section key={index} className="stack">
@@ -52,6 +62,8 @@ function tabsOf({ kind, report, value, calls, prompt, diff, decisions }: StepVie
       </>
     ),
     Context: prompt && <Plain value={prompt} />,
+    Script: script && <Plain value={script.text} />,
+    Log: log && log.length > 0 && <Plain value={log.join('\n')} />,
     Decisions: decided.length > 0 && <div className="stack">{decided}</div>,
   };
 }
@@ -93,6 +105,7 @@ export function Step({ run, address, pauseMs }: { run: RunView; address: string;
               <Facts>
                 {[
                   step.kind,
+                  step.phase,
                   step.result && `result ${step.result}`,
                   step.doing,
                   span(step.duration_ms),

@@ -37,12 +37,16 @@ export function Timeline({ path, pauseMs }: { path: string; pauseMs: number }): 
       <div className="caption" aria-hidden="true">
         <span>Step</span>
         <span className="wide">Result</span>
-        <span title="Time spent waiting for a person is left out">Working time</span>
+        <span title="Time spent waiting for a person is left out">When</span>
         <span className="figure">Took</span>
         <span className="figure">Cost</span>
       </div>
       {data.rows.map((row) => (
-        <Link key={row.address} to={here({ step: row.address })} aria-current={row.address === step || undefined}>
+        <Link
+          key={row.address}
+          to={here({ step: row.address, around: undefined })}
+          aria-current={row.address === step || undefined}
+        >
           <span className="name" style={{ paddingLeft: 14 * Math.min(row.depth, 8) }} title={row.address}>
             <Mark status={row.status} />
             <span className="mono line">{row.address.slice(row.address.lastIndexOf('/') + 1)}</span>
