@@ -9,23 +9,31 @@ const { Script } = require('node:vm');
 const FOLDER = join(__dirname, '../dist/lib/');
 const FOLDER_URL = pathToFileURL(FOLDER).href;
 const CACHE_SUFFIX = `.${process.version}-${process.arch}.cache`;
-/** The build puts this before a package that is asked for by `import()`. */
-const IMPORTED = 'import:';
-/** These are slow to load, and are loaded when something is first read from them. */
-const DEFERRED = new Set(['node:child_process', 'node:crypto', 'node:fs/promises', 'node:os', 'node:timers/promises']);
+/** The build puts these before a package that is asked for by `import()`, and a module that need not run yet. */
+const [IMPORTED, LATER] = ['import:', 'later:'];
+/** These take a while to load, and most commands never get as far as calling them. */
+const SLOW_BUILTINS = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:os', 'node:timers/promises'];
 
 const modules = new Map();
+const standIns = new Map();
 let isCacheBehind = false;
+/** V8 is done with a cache once it has compiled the script, so all are read into the same memory. */
+const room = Buffer.allocUnsafeSlow(8 << 20);
 
 /** V8 checks neither that a cache is whole nor that it is of this source, so the file has the source, then it twice. */
 function readCache(filename, source) {
+  let fd;
   try {
-    const bytes = fs.readFileSync(filename + CACHE_SUFFIX);
-    const middle = (source.length + bytes.length) >>> 1;
-    const data = bytes.subarray(source.length, middle);
-    return source.equals(bytes.subarray(0, source.length)) && data.equals(bytes.subarray(middle)) ? data : undefined;
+    fd = fs.openSync(filename + CACHE_SUFFIX);
+    const end = fs.readSync(fd, room, 0, room.length, 0);
+    const start = Buffer.byteLength(source);
+    const middle = (start + end) >>> 1;
+    const isSound = room.toString('utf8', 0, start) === source && room.compare(room, middle, end, start, middle) === 0;
+    return isSound && start < middle ? room.subarray(start, middle) : undefined;
   } catch {
     return undefined;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
@@ -36,7 +44,7 @@ function writeCaches() {
     fs.accessSync(FOLDER, fs.constants.W_OK);
     for (const { filename, source, script } of modules.values()) {
       const data = script.createCachedData();
-      fs.writeFileSync(draft, Buffer.concat([source, data, data]), { flag: 'wx', mode: 0o644 });
+      fs.writeFileSync(draft, Buffer.concat([Buffer.from(source), data, data]), { flag: 'wx', mode: 0o644 });
       fs.renameSync(draft, filename + CACHE_SUFFIX);
     }
   } catch {
@@ -44,21 +52,22 @@ function writeCaches() {
   }
 }
 
-function deferred(name) {
-  let loaded;
-  const forward = (trap) => [trap, (_, key) => Reflect[trap]((loaded ??= require(name)), key)];
-  // A proxy may not call a property fixed that its empty target lacks.
-  const getOwnPropertyDescriptor = (_, key) => {
-    const found = Object.getOwnPropertyDescriptor(require(name), key);
-    return found && { ...found, configurable: true };
+/** An empty object that becomes a module's exports when something is first read from it. */
+function standInFor(specifier, fetch) {
+  const get = (_, key) => {
+    Object.defineProperties(standIn, Object.getOwnPropertyDescriptors(fetch(specifier)));
+    return Object.setPrototypeOf(standIn, Object.prototype)[key];
   };
-  return new Proxy({}, { ...Object.fromEntries(['get', 'has', 'ownKeys'].map(forward)), getOwnPropertyDescriptor });
+  const standIn = standIns.get(specifier) ?? Object.create(new Proxy({}, { get }));
+  standIns.set(specifier, standIn);
+  return standIn;
 }
 
 /** Stands for both `require` and `import()`. What Node has to import comes back as something to await. */
 function resolve(specifier) {
+  if (specifier.startsWith(LATER)) return standInFor(specifier.slice(LATER.length), resolve);
   if (specifier.startsWith('./')) return load(specifier.slice(2, -'.js'.length));
-  if (DEFERRED.has(specifier)) return deferred(specifier);
+  if (SLOW_BUILTINS.includes(specifier)) return standInFor(specifier, require);
   if (!specifier.startsWith(IMPORTED) && !specifier.startsWith('file:')) return require(specifier);
   const imported = import(specifier.startsWith(IMPORTED) ? specifier.slice(IMPORTED.length) : specifier);
   // oxlint-disable-next-line unicorn/no-thenable
@@ -68,9 +77,9 @@ function resolve(specifier) {
 function load(name) {
   if (modules.has(name)) return modules.get(name).exports;
   const filename = `${FOLDER}${name}.cjs`;
-  const source = fs.readFileSync(filename);
+  const source = fs.readFileSync(filename, 'utf8');
   const cachedData = readCache(filename, source);
-  const script = new Script(source.toString(), { filename, cachedData });
+  const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) isCacheBehind = true;
   const module = { filename, source, script, exports: {} };
   script.runInThisContext()(module, resolve, { url: `${FOLDER_URL}${name}.cjs`, filename, dirname: FOLDER });

@@ -94,6 +94,24 @@ test('entry points share their modules, and find files, built-ins and ES modules
   expect([made.node(['use.js']), made.node(['use.js'])]).toEqual(Array(2).fill('true true beside é\n'));
 });
 
+test('a shared module runs when it is first used, a library at once, and a changed export is seen', async () => {
+  const made = installed({
+    'node_modules/library/index.js': "console.log('library');",
+    'shared.js': "console.log('shared'); export let count = 0; export const bump = () => count++;",
+    'lazy.js': "export { count } from './shared.js';",
+    'index.js': "import 'library';",
+    'cli.js': `import 'library';
+      import { bump, count } from './shared.js';
+      export async function main() {
+        console.log('main');
+        bump();
+        console.log(count, (await import('./lazy.js')).count);
+      }`,
+  });
+  await made.build();
+  expect(made.run()).toBe('library\nmain\nshared\n1 1\n');
+});
+
 test('the notices have the licence of each bundled package', async () => {
   const made = installed({
     'cli.js': "export { main } from '@scope/inside';",

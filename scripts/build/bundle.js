@@ -3,26 +3,18 @@
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, transform, version } from 'esbuild';
+import { build, version } from 'esbuild';
+import { scriptOf, TARGET } from './script.js';
 
-const TARGET = 'node20.19';
+/** Like our own modules, these libraries do nothing on import but define their exports. */
+const INERT = /^(?!.*node_modules)|node_modules\/(@cfworker\/json-schema|canonicalize|js-yaml|picomatch)\//;
+const RECIPE = ['bundle.js', 'script.js'].map((name) => readFileSync(new URL(name, import.meta.url))).join() + version;
 
 /** A package that stays outside may be an ES module, so the loader has to know that it was asked for by `import()`. */
 function markImports(external) {
   const filter = new RegExp(`^(${external.join('|')})(/|$)`);
   const mark = ({ kind, path }) => ({ external: true, path: kind === 'dynamic-import' ? `import:${path}` : path });
   return { name: 'external', setup: (plugin) => plugin.onResolve({ filter }, mark) };
-}
-
-async function scriptOf(text) {
-  const { code } = await transform(text, {
-    format: 'cjs',
-    target: TARGET,
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta': '__importMeta' },
-    minifyWhitespace: true,
-  });
-  return `'use strict';(function (module, require, __importMeta) {\n${code}})\n`;
 }
 
 /** `createRequire`, since importing CommonJS would have Node scan it for its exports first. */
@@ -45,13 +37,15 @@ export async function bundle(root, entryPoints, external) {
     legalComments: 'none',
     plugins: [markImports(external)],
     // A piece's name has the hash of its text and of how it is converted, so one that is there need not be made again.
-    banner: { js: `// ${hash('sha1', readFileSync(new URL(import.meta.url)))} ${version}` },
+    banner: { js: `// ${hash('sha1', RECIPE)}` },
     metafile: true,
     write: false,
     logLevel: 'error',
   }).catch(() => process.exit(1));
 
   const pieces = outputFiles.map(({ path, text }) => ({ name: basename(path, '.js'), text }));
+  const inputsOf = (name) => Object.keys(metafile.outputs[`dist/lib/${name}.js`].inputs);
+  const areInert = new Map(pieces.map(({ name }) => [name, inputsOf(name).every((path) => INERT.test(path))]));
   const isEntry = ({ name }) => Object.hasOwn(entryPoints, name);
   const scripts = await Promise.all(
     pieces
@@ -59,7 +53,7 @@ export async function bundle(root, entryPoints, external) {
       .map(async (piece) => {
         const file = join(root, `dist/lib/${piece.name}.cjs`);
         const isKnown = !isEntry(piece) && existsSync(file);
-        return [basename(file), isKnown ? readFileSync(file) : await scriptOf(piece.text)];
+        return [basename(file), isKnown ? readFileSync(file) : await scriptOf(piece.text, areInert)];
       }),
   );
   const modules = Object.keys(entryPoints).map((name) => [
