@@ -1,54 +1,74 @@
-// A small coding agent. Its argument is a list of plays, and for each prompt it acts the first whose `on` matches.
-import { execSync } from 'node:child_process';
+// A small coding agent. Its argument has a list of plays, and for each prompt it acts the first whose `on` matches.
+// It uses no SDK, so that it starts fast and shares no fault with the client.
+import { execSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { Readable, Writable } from 'node:stream';
-import { agent, ndJsonStream, RequestError } from '@agentclientprotocol/sdk/unstable';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { createInterface } from 'node:readline';
 
-const { plays, forgetful } = JSON.parse(process.argv[2]);
-const mcp = new Client({ name: 'small', version: '1' });
-const fileOf = (id) => `${process.env.TMPDIR}/${id}`;
-let cancelled;
-let cost = 0;
-
-function connect([{ command, args, env }]) {
-  const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
-  return mcp.connect(new StdioClientTransport({ command, args, env: variables }));
+function peer(input, output, methods = {}) {
+  const waiting = new Map();
+  const send = (message) => output.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  createInterface({ input }).on('line', async (line) => {
+    const { id, method, params, result } = JSON.parse(line);
+    if (!method) return waiting.get(id)(result);
+    try {
+      const answer = (await methods[method](params)) ?? null;
+      if (id !== undefined) send({ id, result: answer });
+    } catch ({ message }) {
+      send({ id, error: { code: -32603, message } });
+    }
+  });
+  return {
+    tell: (method, params) => send({ method, params }),
+    ask: (method, params, id = randomUUID()) =>
+      new Promise((answer) => waiting.set(id, answer) && send({ id, method, params })),
+  };
 }
 
-async function prompt({ params: { sessionId, prompt: blocks }, client }) {
-  const [{ text }] = blocks;
+const { plays, forgetful } = JSON.parse(process.argv[2]);
+const fileOf = (id) => `${process.env.TMPDIR}/${id}`;
+const update = (sessionId, body) => client.tell('session/update', { sessionId, update: body });
+const say = (id, text) => update(id, { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+let [mcp, cancel, cost] = [undefined, undefined, 0];
+
+async function connect({ mcpServers: [{ command, args, env }] }) {
+  const server = spawn(command, args, { env: Object.fromEntries(env.map(({ name, value }) => [name, value])) });
+  mcp = peer(server.stdout, server.stdin);
+  const clientInfo = { name: 'small', version: '1' };
+  await mcp.ask('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo });
+  mcp.tell('notifications/initialized');
+}
+
+async function prompt({ sessionId, prompt: [{ text }] }) {
   appendFileSync(fileOf(sessionId), `[prompt] ${text}\n`);
-  const update = (body) => client.notify('session/update', { sessionId, update: body });
-  const say = (words) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: words } });
   const response = { stopReason: 'end_turn' };
-  const stopped = new Promise((stop) => (cancelled = () => stop((response.stopReason = 'cancelled'))));
+  const cancelled = new Promise((stop) => (cancel = () => stop((response.stopReason = 'cancelled'))));
+  const call = async (name, args) => (await mcp.ask('tools/call', { name, arguments: args })).content[0].text;
   const moves = {
-    say,
-    recall: () => say(readFileSync(fileOf(sessionId), 'utf8')),
-    list: async () => say((await mcp.listTools()).tools.map(({ name }) => name).join(' ')),
-    call: async (name, args) => say((await mcp.callTool({ name, arguments: args })).content[0].text),
-    finalize: (args) => mcp.callTool({ name: 'finalize', arguments: args }),
+    say: (words) => say(sessionId, words),
+    recall: () => moves.say(readFileSync(fileOf(sessionId), 'utf8')),
+    list: async () => moves.say((await mcp.ask('tools/list')).tools.map(({ name }) => name).join(' ')),
+    call: async (name, args) => moves.say(await call(name, args)),
+    finalize: (args) => call('finalize', args),
     async sh(command) {
       const toolCall = { toolCallId: randomUUID(), title: command, kind: 'execute' };
-      await update({ sessionUpdate: 'tool_call', ...toolCall });
+      update(sessionId, { sessionUpdate: 'tool_call', ...toolCall });
       const options = ['reject_once', 'allow_once'].map((kind) => ({ kind, optionId: kind, name: kind }));
-      const { outcome } = await client.request('session/request_permission', { sessionId, toolCall, options });
+      const { outcome } = await client.ask('session/request_permission', { sessionId, toolCall, options });
       const rawOutput = outcome.optionId === 'allow_once' ? String(execSync(`(${command}) 2>&1; true`)) : 'refused';
-      await update({ sessionUpdate: 'tool_call_update', ...toolCall, status: 'completed', rawOutput });
+      update(sessionId, { sessionUpdate: 'tool_call_update', ...toolCall, status: 'completed', rawOutput });
     },
-    usd: (amount) =>
-      update({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: (cost += amount), currency: 'USD' } }),
-    tokens: (inputTokens, outputTokens) =>
-      (response.usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens }),
+    usd(more) {
+      cost += more;
+      update(sessionId, { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: cost, currency: 'USD' } });
+    },
+    tokens: (inputTokens, outputTokens) => (response.usage = { inputTokens, outputTokens }),
     stop: (reason) => (response.stopReason = reason),
-    error: (message) => Promise.reject(new RequestError(-32603, message)),
+    error: (message) => Promise.reject(new Error(message)),
     log: (words) => process.stderr.write(`${words}\n`),
     stray: (line) => process.stdout.write(`${line}\n`),
     exitUnless: (file) => existsSync(file) || process.exit(7),
-    wait: () => stopped,
+    wait: () => cancelled,
   };
   for (const [move, ...args] of plays.find(({ on = '' }) => new RegExp(on).test(text)).moves) {
     await moves[move](...args);
@@ -57,15 +77,14 @@ async function prompt({ params: { sessionId, prompt: blocks }, client }) {
   return response;
 }
 
-agent({ name: 'small' })
-  .onRequest('initialize', () => ({ protocolVersion: 1, agentCapabilities: { loadSession: !forgetful } }))
-  .onRequest('session/new', ({ params }) => connect(params.mcpServers).then(() => ({ sessionId: randomUUID() })))
-  .onRequest('session/load', async ({ params: { sessionId, mcpServers }, client }) => {
-    const content = { type: 'text', text: readFileSync(fileOf(sessionId), 'utf8') };
-    await client.notify('session/update', { sessionId, update: { sessionUpdate: 'agent_message_chunk', content } });
-    return connect(mcpServers).then(() => ({}));
-  })
-  .onRequest('session/prompt', prompt)
-  .onNotification('session/cancel', () => cancelled())
-  .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)))
-  .closed.then(() => process.exit());
+const client = peer(process.stdin, process.stdout, {
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: !forgetful } }),
+  'session/new': (params) => connect(params).then(() => ({ sessionId: randomUUID() })),
+  'session/load'(params) {
+    say(params.sessionId, readFileSync(fileOf(params.sessionId), 'utf8'));
+    return connect(params);
+  },
+  'session/prompt': prompt,
+  'session/cancel': () => cancel(),
+});
+process.stdin.on('end', () => process.exit());

@@ -10,7 +10,7 @@ import { abortOf, failureOf } from './failure.ts';
 import { agentProblem, codingAgentOf } from './installed.ts';
 import { Meter } from './meter.ts';
 import { type Hire, instructionsFor, postOf } from './post.ts';
-import { answeredAt, bookmarkPart, lastReplyOf, retell } from './retelling.ts';
+import { answeredAt, bookmarkOf, bookmarkPart, newsFrom, retell } from './retelling.ts';
 import { PATIENCE, Worker } from './worker.ts';
 
 const FINISHES = { end_turn: 'stop', max_tokens: 'length', max_turn_requests: 'length', refusal: 'refusal' } as const;
@@ -68,11 +68,11 @@ class AcpAgent implements OuterAgent {
     try {
       return await this.listen(await this.tell(line, size));
     } catch (error) {
-      const link = this.worker?.link;
+      const { worker } = this;
       await this.close();
-      if (scope.signal.aborted) throw abortOf(scope, this.hire.model, link);
+      if (scope.signal.aborted) throw abortOf(scope, this.hire.model, worker);
       if (error instanceof HeddleError && error.code === 'SEC-006') throw error;
-      return failureOf(scope, error, link);
+      return failureOf(scope, error, worker);
     } finally {
       if (this.meter.estimated)
         scope.warn(`${this.hire.model} did not report all that it used, so an estimate was charged.`);
@@ -82,7 +82,9 @@ class AcpAgent implements OuterAgent {
   /** Gives the agent what is new in the conversation, and starts it if it is not running. */
   private async tell(line: Line, size: number): Promise<Worker> {
     const { messages } = line.history;
-    const { at, bookmark } = lastReplyOf(this.hire.model, messages);
+    const { model, agent } = this.hire;
+    const at = messages.findLastIndex((message) => bookmarkOf(model, message));
+    const bookmark = bookmarkOf(model, messages[at]);
     const answered = answeredAt(messages, at + 1);
     if (messages.length === at + 2 && answered.length > 0 && this.worker?.answer(answered)) return this.worker;
     const wasRunning = this.worker !== undefined;
@@ -90,12 +92,13 @@ class AcpAgent implements OuterAgent {
     if (this.worker?.isClosed || this.worker?.link?.fault()) await this.close();
     let knows = true;
     if (!this.worker) {
-      if (bookmark?.waiting && !wasRunning) this.meter.settle(undefined, size);
+      if (bookmark?.prompt === 'calling' && !wasRunning) this.meter.settle(undefined, size);
       this.worker = new Worker(postOf(this.hire, line, this.meter, bookmark?.session));
       ({ session: this.session, isLoaded: knows } = await this.worker.start());
       this.meter.cost = knows ? (bookmark?.cost ?? 0) : 0;
     }
-    const news = knows ? [retell(messages, at + 1)] : [line.system, instructionsFor(line), retell(messages, 0)];
+    const from = knows ? newsFrom(model, messages, this.session, agent.keepsCancelled) : 0;
+    const news = [...(from === 0 ? [line.system, instructionsFor(line)] : []), retell(messages, from)];
     this.worker.prompt(news.join('\n\n'), answered, size);
     return this.worker;
   }
@@ -109,7 +112,11 @@ class AcpAgent implements OuterAgent {
     const { text, calls: ownCalls } = worker.notes.take(waiting);
     const { board } = worker;
     const calls = [...board.take(), ...(!waiting && board.finalize ? [board.finalize] : [])];
-    const bookmark = bookmarkPart({ session: this.session, cost: this.meter.cost, waiting });
+    const bookmark = bookmarkPart({
+      session: this.session,
+      cost: this.meter.cost,
+      prompt: waiting || paused ? stop : 'over',
+    });
     const parts: ReplyPart[] = [bookmark, { type: 'text', text }, ...calls];
     return { kind: 'reply', parts, finish, paused, ownCalls };
   }

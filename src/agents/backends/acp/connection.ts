@@ -23,6 +23,7 @@ export interface Opening {
   cwd: string;
   tools: ToolServer['entry'];
   meta?: JsonObject;
+  mode?: string;
   /** The method of logging in to try, if the agent finds no login. */
   login?: string;
   /** The session to go on with, if the agent still has it. */
@@ -73,7 +74,7 @@ function permit({ options }: RequestPermissionRequest): RequestPermissionRespons
 
 /** Starts the agent and opens a session. It is offered no files and no terminal, so all that it does is sandboxed. */
 export async function connect(link: Link, opening: Opening): Promise<Connection> {
-  const { earlier, login } = opening;
+  const { earlier, login, mode } = opening;
   const stream = streamOf(link);
   await link.transport.start();
   let prompted = false;
@@ -82,7 +83,9 @@ export async function connect(link: Link, opening: Opening): Promise<Connection>
     // A session that is loaded tells its whole past first.
     .onNotification('session/update', ({ params }) => (prompted ? opening.onUpdate(params.update) : undefined))
     .connect(stream);
-  const greeting = { protocolVersion: PROTOCOL_VERSION, clientInfo: IDENTITY, clientCapabilities: {} };
+  // An agent would otherwise put its notices in the text of its report.
+  const clientCapabilities = { session: { notices: {} } };
+  const greeting = { protocolVersion: PROTOCOL_VERSION, clientInfo: IDENTITY, clientCapabilities };
   const { protocolVersion, agentCapabilities: can } = await agent.request<InitializeResponse>('initialize', greeting);
   if (protocolVersion !== PROTOCOL_VERSION) throw new Error(`It does not speak version ${PROTOCOL_VERSION} of ACP.`);
   const setting = { cwd: opening.cwd, mcpServers: [opening.tools], _meta: opening.meta };
@@ -107,6 +110,7 @@ export async function connect(link: Link, opening: Opening): Promise<Connection>
     await agent.request('authenticate', { methodId: login });
     return open();
   });
+  if (mode) await agent.request('session/set_mode', { sessionId, modeId: mode }).catch(() => {});
   return {
     session: sessionId,
     isLoaded,

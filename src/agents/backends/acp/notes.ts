@@ -1,4 +1,4 @@
-import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import type { Notice, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { ToolCall } from '../../../journal/events.ts';
 import { asText, clip } from '../../../program/template.ts';
 import type { Json } from '../../../schema/json.ts';
@@ -6,7 +6,7 @@ import type { Json } from '../../../schema/json.ts';
 /** In characters. The agent has the whole of each, and the journal only lists them. */
 const LONGEST_DETAIL = 2000;
 /** How the agents title a call of one of Heddle's tools, which the engine records itself. */
-const SERVED = /^mcp[\W_]+heddle[\W_]|\(heddle MCP Server\)|^Tool: heddle\//;
+const SERVED = /^mcp[\W_]+heddle[\W_]|\(heddle MCP Server\)|^heddle: /;
 
 function isOver({ status }: ToolCallUpdate): boolean {
   return status === 'completed' || status === 'failed';
@@ -19,6 +19,8 @@ export class Notes {
   /** It has done something that may have cost. */
   active = false;
   text = '';
+  /** Its latest warning, for the message of a failure. */
+  warning: string | undefined;
   private breaks = false;
   private readonly calls = new Map<string, ToolCallUpdate>();
   private readonly mask: (text: string) => string;
@@ -42,6 +44,10 @@ export class Notes {
     [this.breaks, this.active] = [false, true];
     this.text += piece;
     return piece;
+  }
+
+  notice({ severity, title, description }: Notice): void {
+    if (severity !== 'info') this.warning = clip(this.mask([title, description].filter(Boolean).join(': ')), 500);
   }
 
   get isUsingTool(): boolean {

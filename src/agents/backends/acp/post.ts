@@ -36,7 +36,7 @@ export function postOf(hire: Hire, line: Line, meter: Meter, earlier: string | u
     scope,
     service: serviceOf(model, agent, { authority: scope.authority, needs, writes }, env),
     tools: servedTools(line),
-    opening: { meta: agent.meta?.(needs.has('exec')), login, earlier },
+    opening: { meta: agent.meta?.(needs.has('exec')), mode: agent.mode, login, earlier },
     watched: line.watched,
     meter,
     reportsCost: agent.reportsCost ?? false,

@@ -14,7 +14,13 @@ export interface Traits {
   product?: string;
   /** It names another server for the provider. */
   urlVariable: string;
+  /** More variables, for one that does not read that by itself. */
+  envFor?(url: string | undefined): Record<string, string>;
+  /** The mode in which it leaves every decision to its client. */
+  mode?: string;
   reportsCost?: boolean;
+  /** It remembers a prompt that was cancelled. Any other agent is told that again. */
+  keepsCancelled?: boolean;
   /** The `_meta` of a session, for a step with or without a shell. */
   meta?(shell: boolean): JsonObject;
   /** How to log in with one of its `secrets`, if it finds no login by itself. */
@@ -23,7 +29,11 @@ export interface Traits {
 
 export type CodingAgent = AcpAgent & Partial<Traits>;
 
-// Each is told to ask for nothing, since the sandbox decides, and to leave out the web search that its provider runs.
+/** Claude's tools that reach past the sandbox, the workspace or the end of the turn. */
+const BEYOND_A_STEP =
+  'WebSearch WebFetch RemoteTrigger CronCreate ScheduleWakeup Monitor Workflow EnterWorktree EnterPlanMode'.split(' ');
+
+// A web search runs at the provider, past the sandbox, so it is turned off where there is a switch for it.
 export const PRESETS: Record<string, AcpAgent & Traits> = {
   claude: {
     command: 'claude-agent-acp',
@@ -39,10 +49,12 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     login: process.platform === 'darwin' ? ['.claude.json', 'Library/Keychains'] : ['.claude/.credentials.json'],
     preferences: ['.claude/settings.json'],
     sessions: '.claude/projects',
+    mode: 'default',
     reportsCost: true,
+    keepsCancelled: true,
     meta: (shell) => ({
       claudeCode: {
-        options: { strictMcpConfig: true, disallowedTools: ['WebSearch', 'WebFetch', ...(shell ? [] : ['Bash'])] },
+        options: { strictMcpConfig: true, disallowedTools: [...BEYOND_A_STEP, ...(shell ? [] : ['Bash'])] },
       },
     }),
   },
@@ -52,7 +64,8 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     package: '@agentclientprotocol/codex-acp',
     product: 'codex',
     // Its own sandbox cannot start inside another.
-    env: { INITIAL_AGENT_MODE: 'agent-full-access', NO_BROWSER: '1', CODEX_CONFIG: '{"web_search":"disabled"}' },
+    env: { INITIAL_AGENT_MODE: 'agent-full-access', NO_BROWSER: '1' },
+    envFor: (url) => ({ CODEX_CONFIG: JSON.stringify({ web_search: 'disabled', openai_base_url: url }) }),
     secrets: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
     urlVariable: 'OPENAI_BASE_URL',
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
@@ -61,10 +74,11 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     preferences: ['.codex/config.toml'],
     sessions: '.codex/sessions',
     keyLogin: 'api-key',
+    keepsCancelled: true,
   },
   gemini: {
     command: 'gemini',
-    args: ['--acp', '--allowed-mcp-server-names', 'heddle', '--exclude-tools', 'google_web_search,web_fetch'],
+    args: ['--acp', '--allowed-mcp-server-names', 'heddle'],
     package: '@google/gemini-cli',
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_SANDBOX: 'false', NO_BROWSER: '1' },
     secrets: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
@@ -74,5 +88,6 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     login: ['.gemini/oauth_creds.json', '.gemini/google_accounts.json'],
     preferences: ['.gemini/settings.json', '.gemini/.env'],
     sessions: '.gemini/tmp',
+    mode: 'default',
   },
 };

@@ -1,4 +1,3 @@
-import { isObject } from '../../../schema/json.ts';
 import { FINALIZE } from '../../finalize.ts';
 import type { CallPart, Message, ReplyPart, ToolResult } from '../../model.ts';
 
@@ -7,8 +6,8 @@ export type Bookmark = {
   session: string;
   /** What the session had cost by then, in USD, if the agent says. */
   cost: number;
-  /** The agent was waiting for the reply's calls, so it had not said yet what its work cost. */
-  waiting: boolean;
+  /** Its prompt was waiting for the reply's calls, with its cost still untold; or was cancelled; or was over. */
+  prompt: 'calling' | 'paused' | 'over';
 };
 
 export type Answered = { call: CallPart; result: ToolResult };
@@ -18,12 +17,18 @@ export function bookmarkPart(acp: Bookmark): ReplyPart {
   return { type: 'reasoning', text: '', metadata: { acp } };
 }
 
-/** The agent's latest reply, and so where its news begin. */
-export function lastReplyOf(model: string, messages: Message[]): { at: number; bookmark?: Bookmark } {
-  const at = messages.findLastIndex((message) => message.role === 'assistant' && message.model === model);
-  const reply = messages[at];
-  const mark = reply?.role === 'assistant' ? reply.parts[0]?.metadata?.acp : undefined;
-  return { at, bookmark: isObject(mark) ? (mark as Bookmark) : undefined };
+export function bookmarkOf(model: string, message: Message | undefined): Bookmark | undefined {
+  const isOwn = message?.role === 'assistant' && message.model === model;
+  return isOwn ? (message.parts[0]?.metadata?.acp as Bookmark | undefined) : undefined;
+}
+
+/** Where the messages begin that an agent's session may lack. */
+export function newsFrom(model: string, messages: Message[], session: string, keepsCancelled = false): number {
+  const isKept = (message: Message): boolean => {
+    const bookmark = bookmarkOf(model, message);
+    return bookmark?.session === session && (keepsCancelled || bookmark.prompt === 'over');
+  };
+  return messages.findLastIndex(isKept) + 1;
 }
 
 /** The calls whose results are the message at this index. */
@@ -53,6 +58,7 @@ export function retell(messages: Message[], from: number): string {
     const texts = message.parts.flatMap((part) => (part.type === 'text' && part.text ? part.text : []));
     return texts.map((text) => `<your_earlier_reply>\n${text}\n</your_earlier_reply>`);
   });
-  const isMidTurn = messages.at(-1)?.role !== 'user' || answeredAt(messages, messages.length - 2).length > 0;
+  const last = messages.findLastIndex(({ role }) => role !== 'user');
+  const isMidTurn = last === messages.length - 1 || answeredAt(messages, last).length > 0;
   return [...told, ...(isMidTurn ? [CARRY_ON] : [])].join('\n\n');
 }

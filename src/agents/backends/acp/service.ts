@@ -36,7 +36,7 @@ export function serviceOf(
   const url = (urlVariable && (agent.env[urlVariable] ?? env[urlVariable])) ?? '';
   return {
     argv: [agent.command, ...agent.args],
-    env: agent.env,
+    env: { ...agent.envFor?.(url || undefined), ...agent.env },
     secrets: [...agent.secrets, ...(urlVariable ? [urlVariable] : [])],
     authority: isWhole ? authority : narrow(authority, { permits, origin: 'model' }),
     readOnly: !writes,

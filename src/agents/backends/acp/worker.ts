@@ -21,7 +21,7 @@ export interface Post {
   scope: Scope;
   service: Service & Required<Pick<Service, 'agent'>>;
   tools: ToolDefinition[];
-  opening: Pick<Opening, 'meta' | 'login' | 'earlier'>;
+  opening: Pick<Opening, 'meta' | 'mode' | 'login' | 'earlier'>;
   watched: boolean;
   meter: Meter;
   reportsCost: boolean;
@@ -157,6 +157,8 @@ export class Worker {
 
   private hear(update: SessionUpdate): void {
     const { scope, watched, meter } = this.post;
+    // That it is still trying to reach its provider is no sign of life.
+    if (update.sessionUpdate === 'notice') return this.notes.notice(update);
     if (update.sessionUpdate === 'usage_update') meter.note(update);
     const text = this.notes.add(update);
     if (text && watched) scope.stream(scope.workspace.mask(text));
