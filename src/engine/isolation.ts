@@ -100,7 +100,7 @@ async function conclude(visit: Visit, writers: Writers, done: Work): Promise<Ste
   } catch (thrown) {
     const { address } = visit.node;
     const { code, message: cause } = visit.run.failureOf(thrown);
-    const message = `${address} was not merged. ${cause}\n${kept()}`.trim();
+    const message = `Nothing was merged. ${cause}\n${kept()}`.trim();
     const error = { code: code === 'RUN-007' ? code : 'RUN-009', message, address } as const;
     return failed(error, { report: [outcome.report, message].filter(Boolean).join('\n\n') });
   }

@@ -14,6 +14,7 @@ import type { Merge, Writers } from './writer-ports.ts';
 
 /** How often a patch is verified anew because the workspace changed meanwhile. */
 const MOST_ROUNDS = 5;
+const READ_ONLY_HINT = 'It runs confined, and what git ignores is read-only there. Have it build into $TMPDIR.';
 
 /** Names a writer's worktree, its merges and its patch. */
 export function writerName({ node }: Visit): string {
@@ -28,7 +29,9 @@ async function verify(visit: Visit, writers: Writers, argv: string[], merge: Mer
     : await visit.activity.work(visit.signal, () => writers.checkOut(writerName(visit), merge.to));
   const command = { argv, authority, timeoutMinutes: DEFAULT_COMMAND_MINUTES };
   const result = await runCommand({ ...visit, workspace }, command, { key, label: 'merge.verify' });
-  if (hasFailed(result)) throw new HeddleError('RUN-009', complaint('"merge.verify"', { ...result, hints: [] }));
+  if (!hasFailed(result)) return;
+  const hints = /EROFS|read-only file system/i.test(result.output) ? [READ_ONLY_HINT] : [];
+  throw new HeddleError('RUN-009', complaint('"merge.verify"', { ...result, hints }));
 }
 
 /** A person approves a change, so they are asked again only if the patch would now make another. */
