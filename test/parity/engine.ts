@@ -17,10 +17,11 @@ const QUIET_TURNS = 3;
 const cents = (usd) => Math.round(usd * 100);
 
 function agentOf(world) {
-  const attempts = new Map();
+  /** For each address, the attempts whose call was made. */
+  const paid = new Map();
   return async ({ address, attempt, signal, spend }) => {
-    attempts.set(address, (attempts.get(address) ?? new Set()).add(attempt));
-    const nth = [...attempts.get(address)].indexOf(attempt) + 1;
+    if (!paid.has(address)) paid.set(address, new Set());
+    const nth = [...paid.get(address)].filter((earlier) => earlier < attempt).length + 1;
     const reply = world.reply(address, nth);
     await world.turn(`ask ${address} ${nth}`, signal);
     await spend({
@@ -32,6 +33,7 @@ function agentOf(world) {
         return { value: null, usage: { usd: reply.cents / 100, agent_turns: 1 } };
       },
     });
+    paid.get(address).add(attempt);
     await world.turn(`finish ${address} ${nth}`, signal);
     if (reply.broken) throw new HeddleError('RUN-010', 'The model broke.');
     return { report: reply.text, result: reply.result, status: reply.status };

@@ -39,10 +39,12 @@ const KINDS = {
   },
   async agent(at, _, address) {
     const { world } = at.run;
-    const nth = ++kept(at, `turns ${address}`, { count: 0 }).count;
+    const calls = kept(at, `turns ${address}`, { count: 0 });
+    const nth = calls.count + 1;
     const [reply, name] = [world.reply(address, nth), `${address} ${nth}`];
     do await world.turn(`ask ${name}`, at.signal);
     while (!(await pay(at, address, name, reply)));
+    calls.count = nth;
     await world.turn(`finish ${name}`, at.signal);
     return reply.broken ? failed('RUN-010') : { ...ok(reply.text, reply.result), request: reply.status };
   },
