@@ -2,7 +2,7 @@ import { asksAgain, cancel, failed, hold, ifSpent, kept, mostVisits, ok } from '
 
 /** A held strand gives its place up. When all that are left are held, so does the strand above them. */
 function placesOf({ strand: above, signal }, concurrency, strands) {
-  let [free, left, held, resting, waking] = [concurrency, strands, 0, false, undefined];
+  let [free, left, held, resting, waking] = [concurrency, strands, 0, false, Promise.resolve()];
   const line = [];
   const take = () => (free > 0 ? (free -= 1) : new Promise((go) => line.push(go)));
   function give() {
