@@ -6,9 +6,9 @@ import { mayRead } from '../program/grants.ts';
 import { isWithin } from '../program/path-patterns.ts';
 import { isVisible, type Mount } from './mounts.ts';
 import { contain, pathFrom, realPath } from './paths.ts';
+import { findProtected, NOT_SEARCHED } from './protected-search.ts';
 import type { Rules } from './rules.ts';
 import type { Site } from './site.ts';
-import { findProtected, NOT_SEARCHED } from './workspace-view.ts';
 
 const MOST_MOUNTED_FILES = 50;
 

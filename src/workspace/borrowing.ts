@@ -5,8 +5,8 @@ import { isWithin } from '../program/path-patterns.ts';
 import { borrowedAt } from './borrowed.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
 import { linkTarget, realPath } from './paths.ts';
+import { listing } from './protected-search.ts';
 import type { Site } from './site.ts';
-import { listing } from './workspace-view.ts';
 
 /** A larger ignored file is linked, and so is read-only only in the sandbox. */
 const LARGEST_COPY = 2 ** 20;

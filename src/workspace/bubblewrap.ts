@@ -7,12 +7,12 @@ import { isolation } from './isolation.ts';
 import { isVisible, type Mount, mountAt } from './mounts.ts';
 import { linkTarget, pathFrom, realPath } from './paths.ts';
 import { searchPath } from './programs.ts';
+import { listing } from './protected-search.ts';
 import type { Job } from './sandbox.ts';
 import { noUnixSockets } from './seccomp.ts';
 import { inRun, type Site } from './site.ts';
 import type { Plan } from './supervisor.ts';
 import { socketAddresses } from './view.ts';
-import { listing } from './workspace-view.ts';
 
 const CACHE = '/run/heddle/cache';
 const PROXY = '/run/heddle/proxy';

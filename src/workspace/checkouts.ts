@@ -10,10 +10,10 @@ import { entriesOf, git } from './git.ts';
 import { gitId } from './objects.ts';
 import { durably } from './patches.ts';
 import { pathFrom } from './paths.ts';
+import { listing } from './protected-search.ts';
 import type { Repository } from './repository.ts';
 import { inRun, type Site } from './site.ts';
 import { copyIndex, privately } from './snapshot.ts';
-import { listing } from './workspace-view.ts';
 
 // A writer's worktree points at the user's repository, which is never told of it: there is nothing to lock or prune there.
 

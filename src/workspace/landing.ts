@@ -7,13 +7,13 @@ import { git } from './git.ts';
 import { gitId } from './objects.ts';
 import { type Change, changesOf, DELETED } from './patches.ts';
 import { pathFrom, realPath } from './paths.ts';
+import { listing } from './protected-search.ts';
 import { clearBeside, deleteFile, putFile, syncFolders } from './replacing.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import { sanction } from './sanctions.ts';
 import { inRun } from './site.ts';
 import { privately, type RunPlace, withIndex } from './snapshot.ts';
 import { stage } from './staging.ts';
-import { listing } from './workspace-view.ts';
 
 /** On disk before the first file changes. Its name ends in `.begun`, and in `.done` after the last. */
 interface Intent extends Pick<Merge, 'from' | 'to'> {

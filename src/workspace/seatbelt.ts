@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { proxyEnv } from './bridge.ts';
 import { scratchEnv } from './environment.ts';
 import { contains, inOrder, isVisible, type Mount, mountAt } from './mounts.ts';
+import { listing } from './protected-search.ts';
 import type { Job } from './sandbox.ts';
 import { inRun, type Site } from './site.ts';
 import type { Plan } from './supervisor.ts';
-import { listing } from './workspace-view.ts';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/tty', '/dev/dtracehelper'];
 

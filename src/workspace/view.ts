@@ -6,10 +6,11 @@ import { withBorrowed } from './borrowed.ts';
 import { contains, inOrder, isVisible, type Mount, mountAt } from './mounts.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { searchPath } from './programs.ts';
+import { findProtected, listing } from './protected-search.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import type { Rules } from './rules.ts';
 import { inRun, type Site } from './site.ts';
-import { findProtected, listing, workspaceView } from './workspace-view.ts';
+import { workspaceView } from './workspace-view.ts';
 
 const CREDENTIALS =
   `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .yarnrc.yml .pypirc .pgpass
@@ -18,7 +19,13 @@ const CREDENTIALS =
   .claude .claude.json .codex .gemini .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials
   .config/op .config/rclone .config/sops .config/containers .config/github-copilot .config/google-chrome
   .config/chromium .config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/mozilla .mozilla snap/firefox
-  snap/chromium .local/share/keyrings Library/Keychains Library/Cookies Library/Safari`.split(/\s+/);
+  snap/chromium .local/share/keyrings Library/Keychains Library/Cookies Library/Safari`
+    .split(/\s+/)
+    .concat(
+      ['Google/Chrome', 'Firefox', 'BraveSoftware', 'Microsoft Edge'].map(
+        (name) => `Library/Application Support/${name}`,
+      ),
+    );
 
 /** Where other programs keep their temporary files and their sockets. */
 const SHARED = process.platform === 'linux' ? ['/tmp', '/run'] : [];

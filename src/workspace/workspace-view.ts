@@ -1,32 +1,12 @@
-import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Authority, Grant } from '../program/authority.ts';
 import { mayRead, mayWrite } from '../program/grants.ts';
-import { isEnvFile, namesProtected, PROTECTED_FOLDERS, subtreeOf } from '../program/path-patterns.ts';
+import { namesProtected, PROTECTED_FOLDERS, subtreeOf } from '../program/path-patterns.ts';
 import { isVisible, type Mount, mountAt } from './mounts.ts';
 import { pathFrom, realPath } from './paths.ts';
+import { findProtected } from './protected-search.ts';
 import type { Rules } from './rules.ts';
-
-export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
-
-export function listing(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-/** The `.env` files and the `.git` entries at any depth. */
-export function findProtected(folder: string, found = { env: [] as string[], git: [] as string[] }): typeof found {
-  for (const entry of listing(folder)) {
-    const path = `${folder}/${entry.name}`;
-    if (entry.name === '.git') found.git.push(path);
-    else if (entry.isDirectory() && !NOT_SEARCHED.has(entry.name)) findProtected(path, found);
-    else if (isEnvFile(entry.name) && existsSync(path) && statSync(path).isFile()) found.env.push(path);
-  }
-  return found;
-}
 
 /** The real path of a pattern. One that goes through a link has none, since a link could lead anywhere. */
 export function pathOf(root: string, pattern: string): string | undefined {
