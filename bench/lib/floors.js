@@ -6,12 +6,13 @@ import Database from 'better-sqlite3';
 import { timed } from './measure.js';
 import { temporaryFolder } from './scratch.js';
 
-/** One synced commit of one row. */
+/** One synced commit of one row, under the settings of Heddle's store. */
 export async function syncedCommit(bytes = 300, times = 300) {
   const database = new Database(`${temporaryFolder()}/floor.db`);
   database.exec(
     'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; CREATE TABLE rows (text)',
   );
+  database.pragma('wal_autocheckpoint = 128');
   const insert = database.prepare('INSERT INTO rows VALUES (?)');
   const text = randomBytes(bytes / 2).toString('hex');
   const ms = await timed(() => {

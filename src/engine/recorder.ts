@@ -9,6 +9,11 @@ import type { Host } from './host.ts';
 /** A snapshot is due after this much of the journal, or twice the last snapshot, so its cost per step stays flat. */
 const SNAPSHOT_CHARACTERS = 1 << 20;
 
+/** What an event counts for. A large value is quick to read again, and a snapshot would only store it once more. */
+function weightOf(json: string): number {
+  return Math.min(json.length, 1024 + json.length / 32);
+}
+
 /** Appends a run's events. All that is emitted in one turn of the event loop shares one synced commit. */
 export class Recorder {
   readonly #state: RunState;
@@ -38,7 +43,7 @@ export class Recorder {
     const json = JSON.stringify(event);
     const entry = { event, json, hash: link(state.chains[frame]?.head ?? '', json) };
     apply(state, entry);
-    this.#untilSnapshot -= json.length;
+    this.#untilSnapshot -= weightOf(json);
     this.#batch.entries.push(entry);
     this.#schedule();
   }

@@ -11,7 +11,7 @@ export function signatureOf(name: string, tool: FunctionTool): ToolSignature {
 
 /** A value as the journal will give it back, so that a live run and a resumed one see the same. */
 export function asJson(value: unknown): Json {
-  return JSON.parse(JSON.stringify(value) ?? 'null') as Json;
+  return typeof value === 'string' ? value : (JSON.parse(JSON.stringify(value) ?? 'null') as Json);
 }
 
 export function functionTool(name: string, tool: FunctionTool): Tool {

@@ -14,6 +14,16 @@ export function stow(db: Db, run: string, json: string): string {
   return pack(json, (value) => keep(db, run, value));
 }
 
+/** `stow`, for one transaction's events. A result is in two of them in a row, and is hashed and looked up once. */
+export function stower(db: Db, run: string): (json: string) => string {
+  let last: { value: string; hash: string } | undefined;
+  const keepOnce = (value: string): string => {
+    if (last?.value !== value) last = { value, hash: keep(db, run, value) };
+    return last.hash;
+  };
+  return (json) => pack(json, keepOnce);
+}
+
 /** `stow`, for what repeats as a whole or not at all. */
 export function stowWhole(db: Db, run: string, json: string): string {
   return referenceTo(keep(db, run, json));

@@ -59,6 +59,8 @@ function setUp(connection: Database.Database, home: string): void {
   const format = (): unknown => connection.pragma('user_version', { simple: true });
   // On macOS, only fullfsync gets a commit past the drive's own cache.
   connection.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -4000');
+  // Syncing a log that is written over is much quicker than syncing one that grows, so it is kept short.
+  connection.exec('PRAGMA wal_autocheckpoint = 128');
   if (format() === STORE_FORMAT) return;
   if (format() === 0) {
     switchToWal(connection);

@@ -32,9 +32,13 @@ function createKey(home: string, file: string): void {
   }
 }
 
+/** Parsing takes longer than a short run does. */
+let parsed: { pem: Buffer; key: KeyObject } | undefined;
+
 function parseKey(pem: Buffer): KeyObject | undefined {
   try {
-    const key = createPrivateKey(pem);
+    if (!parsed?.pem.equals(pem)) parsed = { pem, key: createPrivateKey(pem) };
+    const { key } = parsed;
     return key.asymmetricKeyType === 'ed25519' ? key : undefined;
   } catch {
     return undefined;

@@ -2,7 +2,7 @@ import type { JournalEntry, RunEvent } from '../journal/events.ts';
 import type { Batch } from '../journal/records.ts';
 import { isFinished } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
-import { dropBlobs, restore, stow, stowWhole } from './blobs.ts';
+import { dropBlobs, restore, stow, stower, stowWhole } from './blobs.ts';
 import type { Db } from './database.ts';
 import type { Store } from './store.ts';
 
@@ -10,6 +10,7 @@ const PAGE_EVENTS = 500;
 const PAGE_CHARACTERS = 1 << 20;
 /** The events of the run `@number` that come after the seq `@after`. */
 const EVENTS = 'events WHERE id > (@number << 32) + CAST(@after AS INTEGER) AND id < (@number + 1) << 32';
+const LAST_SEQ = `SELECT id & 0xffffffff AS seq FROM ${EVENTS} ORDER BY id DESC LIMIT 1`;
 
 export type NewRun = Parameters<Store['create']>[0];
 
@@ -23,13 +24,13 @@ export function insertRun(db: Db, { run, project, planId, program }: NewRun): nu
 }
 
 function appendEntries(db: Db, run: string, number: number, entries: Batch['entries']): void {
-  const sql = `SELECT id & 0xffffffff AS seq FROM ${EVENTS} ORDER BY id DESC LIMIT 1`;
-  let last = db.get<{ seq: number }>(sql, { number, after: 0 })?.seq ?? 0;
+  let last = db.get<{ seq: number }>(LAST_SEQ, { number, after: 0 })?.seq ?? 0;
+  const stowed = stower(db, run);
   for (const { event, json, hash } of entries) {
     if (event.seq !== ++last) {
       throw new HeddleError('STORE-001', `Event ${event.seq} of the run ${run} is out of turn: ${last} is next.`);
     }
-    db.run('INSERT INTO events VALUES ((? << 32) | ?, ?, ?)', number, last, hash, stow(db, run, json));
+    db.run('INSERT INTO events VALUES ((? << 32) | ?, ?, ?)', number, last, hash, stowed(json));
   }
 }
 
