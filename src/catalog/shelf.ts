@@ -47,6 +47,7 @@ export function remembered<K, V>(memory: Map<K, V>, key: K, compute: () => V): V
 }
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
+const decoder = new TextDecoder();
 
 /** At most `bytes` of a regular file, as text. */
 export function readText(file: string, bytes: number, label: string = file): string | undefined {
@@ -56,7 +57,7 @@ export function readText(file: string, bytes: number, label: string = file): str
     if (!stats?.isFile()) return undefined;
     descriptor = openSync(file, 'r');
     const buffer = Buffer.allocUnsafe(Math.min(stats.size, Math.ceil(bytes)));
-    return new TextDecoder().decode(buffer.subarray(0, readSync(descriptor, buffer)));
+    return decoder.decode(buffer.subarray(0, readSync(descriptor, buffer)));
   } catch (error) {
     const { code = 'unknown' } = error as NodeJS.ErrnoException;
     if (ABSENT.has(code)) return undefined;

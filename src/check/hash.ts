@@ -91,17 +91,18 @@ function placedMeaning({ name, hash, next, conditions, maxVisits, onFail, gate }
   return { name, hash, next, conditions, maxVisits, onFail, gate };
 }
 
+/** Takes out what says where a step stands, and not what it does. */
+const UNPLACED = {
+  name: undefined,
+  next: undefined,
+  conditions: undefined,
+  maxVisits: undefined,
+  onFail: undefined,
+  gate: undefined,
+};
+
 export function stepHash(world: World, step: Step): string {
-  const {
-    name: _name,
-    next: _next,
-    conditions: _conditions,
-    maxVisits: _visits,
-    onFail: _onFail,
-    gate: _gate,
-    ...work
-  } = step;
-  return digest({ ...work, ...namedMeaning(world, step), inputs: bindingsMeaning(step.inputs) });
+  return digest(Object.assign({}, step, UNPLACED, namedMeaning(world, step), { inputs: bindingsMeaning(step.inputs) }));
 }
 
 export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Schema | undefined)[]): string {

@@ -38,18 +38,26 @@ function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>
   }
 }
 
+/** Later keys replace earlier ones, and those that end up undefined are left out. Spreading is several times slower. */
+function overlaid(...layers: object[]): object {
+  const all: Record<string, unknown> = Object.assign({}, ...layers);
+  const defined: Record<string, unknown> = {};
+  for (const key in all) if (all[key] !== undefined) defined[key] = all[key];
+  return defined;
+}
+
 function resolveStep(body: Body, node: Node, continued: Set<string | undefined>): Step {
-  const { at: _at, mentions: _mentions, damaged: _damaged, ...written } = node.step;
+  const written = node.step;
   const hasExpression = written.kind === 'decide' || written.when !== undefined;
-  const entries = Object.entries({
-    ...written,
-    ...resolvedKeys(body, node, continued),
+  const step = overlaid(written, resolvedKeys(body, node, continued), {
+    at: undefined,
+    mentions: undefined,
+    damaged: undefined,
     conditions: written.conditions.map(({ result, next }) => ({ result, next })),
     inputs: written.inputs.map((binding) =>
       hasExpression ? { ...plainBinding(binding), schema: bindingType(body, node, binding) } : plainBinding(binding),
     ),
-  });
-  const step = Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as unknown as Step;
+  }) as Step;
   step.hash = stepHash(body.world, step);
   return step;
 }

@@ -53,6 +53,11 @@ async function modelNotices(program: Program, start: RunStart): Promise<string[]
   return needed ? [`No model is configured, so this run uses ${start.foundModel}. "heddle init" sets one.`] : [];
 }
 
+/** It starts nothing and reads nothing, so no secret can reach it. Finding their names means reading every workflow. */
+function isSealedOff(program: Program): boolean {
+  return workflowOf(program).contract.guarantees.deterministic && program.settings.setup.length === 0;
+}
+
 /** `pinned` are the answers of the run that this one is a fork of. */
 export async function planRun(context: Context, target: string, options: RunOptions, pinned?: Answers): Promise<Plan> {
   const { root, env, cwd } = context;
@@ -86,7 +91,7 @@ export async function planRun(context: Context, target: string, options: RunOpti
     context: options.context ?? root,
     setting: sha256(JSON.stringify([answers, model, foundModel, guidesIn(root)])),
     implemented: catalog.implemented(),
-    secrets: [...new Set([...catalog.secretNames(), ...providerKeyNames(settings)])],
+    secrets: [...new Set([...(isSealedOff(program) ? [] : catalog.secretNames()), ...providerKeyNames(settings)])],
     notices: [],
   };
   start.notices = [...(await requireReady(context, program, start)), ...(await modelNotices(program, start))];

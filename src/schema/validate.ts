@@ -27,7 +27,14 @@ function compile(schema: Schema, shortCircuit: boolean): Validator {
   return new Validator(copy, { draft: '2020-12', shortCircuit });
 }
 
+/** Most tools and steps say no more of a value than this. */
+function isPlainlyValid(schema: Schema, value: Json): boolean {
+  const { length } = Object.keys(schema);
+  return length === 0 || (length === 1 && schema.type === 'object' && isObject(value));
+}
+
 function errorsOf(schema: Schema, value: Json): OutputUnit[] {
+  if (isObject(schema) && isPlainlyValid(schema, value)) return [];
   const validator = validators.get(schema) ?? compile(schema, false);
   validators.set(schema, validator);
   try {
