@@ -63,6 +63,8 @@ async function prompt({ sessionId, prompt: [{ text }] }) {
       update(sessionId, { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: cost, currency: 'USD' } });
     },
     tokens: (inputTokens, outputTokens) => (response.usage = { inputTokens, outputTokens }),
+    status: (type) =>
+      update(sessionId, { sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type } } } }),
     stop: (reason) => (response.stopReason = reason),
     error: (message) => Promise.reject(new Error(message)),
     log: (words) => process.stderr.write(`${words}\n`),

@@ -60,7 +60,7 @@ steps:
     const { run, outputs, usage } = await project.run('w', { task: 'The task.' });
     expect([outputs.score, folder.read('a.txt'), folder.exists('./.claude')]).toEqual([8, 'hi\n', false]);
     expect(usage).toMatchObject({ usd: 0.875, input_tokens: 90, output_tokens: 10 });
-    expect(outputs.look).toMatch(/^\[prompt\] <role>.*The task.*cannot be accepted.*Look again/s);
+    expect(outputs.look).toMatch(/^\[prompt\] <role>.*The task.*cannot be accepted.*read-only for this step.*Look again/s);
     expect(outputs.look.split('The task.')).toHaveLength(2);
 
     const [edit, look] = await Promise.all(['edit#1', 'look#1'].map((address) => project.step(run, address)));
@@ -130,6 +130,15 @@ steps:
   test.each([
     ['hangs', [['wait']], /no sign of life/, { silence: 0.5 }],
     ['sends nonsense', [['stray', '<html>'], ['wait']], /wrote "<html>"/, { nonsense: 0 }],
+    [
+      'gives an error as its text',
+      [
+        ['say', 'HTTP 500'],
+        ['status', 'systemError'],
+      ],
+      /in an error: HTTP 500/,
+      {},
+    ],
     ['stops for no known reason', [['stop', 'constructor']], /reason "constructor"/, {}],
   ])('that %s fails its step', async (_, moves, message, patience) => {
     impatient(patience);

@@ -90,6 +90,7 @@ class AcpAgent implements OuterAgent {
     const wasRunning = this.worker !== undefined;
     await this.worker?.interrupt();
     if (this.worker?.isClosed || this.worker?.link?.fault()) await this.close();
+    const opening = this.worker ? [] : [instructionsFor(line)];
     let knows = true;
     if (!this.worker) {
       if (bookmark?.prompt === 'calling' && !wasRunning) this.meter.settle(undefined, size);
@@ -98,7 +99,7 @@ class AcpAgent implements OuterAgent {
       this.meter.cost = knows ? (bookmark?.cost ?? 0) : 0;
     }
     const from = knows ? newsFrom(model, messages, this.session, agent.keepsCancelled) : 0;
-    const news = [...(from === 0 ? [line.system, instructionsFor(line)] : []), retell(messages, from)];
+    const news = [...(from === 0 ? [line.system, instructionsFor(line)] : opening), retell(messages, from)];
     this.worker.prompt(news.join('\n\n'), answered, size);
     return this.worker;
   }

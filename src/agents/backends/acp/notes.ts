@@ -1,7 +1,8 @@
-import type { Notice, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { ToolCall } from '../../../journal/events.ts';
 import { asText, clip } from '../../../program/template.ts';
 import type { Json } from '../../../schema/json.ts';
+import { valueAt } from '../../../schema/pointer.ts';
 
 /** In characters. The agent has the whole of each, and the journal only lists them. */
 const LONGEST_DETAIL = 2000;
@@ -21,6 +22,8 @@ export class Notes {
   text = '';
   /** Its latest warning, for the message of a failure. */
   warning: string | undefined;
+  /** Codex ends a failed turn as it does any other, with the error as its text. Only its status tells them apart. */
+  broken = false;
   private breaks = false;
   private readonly calls = new Map<string, ToolCallUpdate>();
   private readonly mask: (text: string) => string;
@@ -31,6 +34,11 @@ export class Notes {
 
   /** Gives the text that the update adds. */
   add(update: SessionUpdate): string {
+    // That it is still trying to reach its provider is no sign of life.
+    if (update.sessionUpdate === 'notice' || update.sessionUpdate === 'session_info_update') {
+      this.noteState(update);
+      return '';
+    }
     this.heardAt = Date.now();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
@@ -44,10 +52,6 @@ export class Notes {
     [this.breaks, this.active] = [false, true];
     this.text += piece;
     return piece;
-  }
-
-  notice({ severity, title, description }: Notice): void {
-    if (severity !== 'info') this.warning = clip(this.mask([title, description].filter(Boolean).join(': ')), 500);
   }
 
   get isUsingTool(): boolean {
@@ -66,6 +70,17 @@ export class Notes {
     this.text = '';
     const own = taken.filter(({ name, title }) => ![name, title].some((words) => SERVED.test(words ?? '')));
     return { text, calls: own.map((call) => this.listed(call)) };
+  }
+
+  private noteState(update: SessionUpdate): void {
+    const codex = (...keys: string[]): Json | undefined => valueAt(update as Json, ['_meta', 'codex', ...keys]);
+    this.broken ||= codex('threadStatus', 'type') === 'systemError';
+    const isWarning = update.sessionUpdate === 'notice' && update.severity !== 'info';
+    const words = isWarning
+      ? [update.title, update.description]
+      : [codex('error', 'message'), codex('error', 'additionalDetails')];
+    const warning = words.filter((part) => typeof part === 'string').join(': ');
+    if (warning) this.warning = clip(this.mask(warning), 500);
   }
 
   private listed({ name, kind, title, status, rawOutput, content }: ToolCallUpdate): ToolCall {

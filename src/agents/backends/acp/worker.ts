@@ -141,6 +141,7 @@ export class Worker {
         throw new Error(`It gave no sign of life for ${seconds} seconds.`);
     }
     if ('error' in this.ending) throw this.ending.error;
+    if (notes.broken) throw new Error(`Its turn ended in an error: ${notes.take(false).text.trim().slice(-800)}`);
     return this.ending.response?.stopReason;
   }
 
@@ -157,8 +158,6 @@ export class Worker {
 
   private hear(update: SessionUpdate): void {
     const { scope, watched, meter } = this.post;
-    // That it is still trying to reach its provider is no sign of life.
-    if (update.sessionUpdate === 'notice') return this.notes.notice(update);
     if (update.sessionUpdate === 'usage_update') meter.note(update);
     const text = this.notes.add(update);
     if (text && watched) scope.stream(scope.workspace.mask(text));
