@@ -4,12 +4,12 @@ import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { createProtocolConnection } from 'vscode-languageserver-protocol/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { scratch, until } from '../../test/scratch.ts';
+import { PACKAGE, scratch, until } from '../../test/scratch.ts';
 
 /** A client of the built `heddle lsp`. In a text that it is given, `‸` is the cursor. */
 export async function editor(files = {}) {
   const p = scratch(files);
-  const server = spawn('heddle', ['lsp', '--stdio'], { cwd: p.top, env: p.env });
+  const server = spawn(process.execPath, [`${PACKAGE}/bin/heddle.js`, 'lsp', '--stdio'], { cwd: p.top, env: p.env });
   onTestFinished(() => void server.kill('SIGKILL'));
   const client = createProtocolConnection(server.stdout, server.stdin);
   const published = new Map();
@@ -37,7 +37,7 @@ export async function editor(files = {}) {
       ask: (method, more = {}) => client.sendRequest(`textDocument/${method}`, { ...place, ...more }),
       edited: (edits) => TextDocument.applyEdits(document, edits),
       textIn: (range) => document.getText(range),
-      async diagnostics(holds = (_) => true) {
+      async diagnostics(holds: (marks) => boolean = () => true) {
         await until(() => published.get(uri)?.version === version && holds(published.get(uri).diagnostics));
         return published.get(uri).diagnostics;
       },

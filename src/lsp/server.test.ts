@@ -33,7 +33,7 @@ test('faults are marked in unsaved text, in callers, in the config and in tests,
 
 test('completion knows where the cursor is, however half typed the file', async () => {
   const { type } = await editor({ lint });
-  const cases = [
+  const cases: [string, string[], string[]][] = [
     ['  - ‸', ['name', 'agent'], []],
     ['  - name: x\n    agent: dev\n    pro‸', ['prompt', 'next'], ['name', 'script', 'cache']],
     ['  - name: x\n    script:\n      ‸', ['command', 'stdin'], ['agent']],

@@ -100,7 +100,7 @@ export async function driveRun(
   const place = { home: realPath(context.home), run, env: context.env };
   const toolset = openToolset(context, workspace, start);
   const isTraced = wantsTraces() && !context.standIns;
-  const tracing = isTraced ? await (await import('./telemetry/tracing.ts')).traceRun(state) : undefined;
+  const tracing = isTraced ? (await import('./telemetry/tracing.ts')).traceRun(state) : undefined;
   const host: Host = {
     append: (batch) => lease.append(batch),
     inbox: () => lease.inbox(),
@@ -108,7 +108,7 @@ export async function driveRun(
     workspace,
     tools: toolset.tools,
     agent: lazyAgent(context),
-    startScript: async (launch) => (await import('../javascript/thread.ts')).startScript(launch),
+    startScript: async (launch) => (await import('../javascript/machine.ts')).startScript(launch),
     async compile(arrival) {
       const { compileGenerated } = await import('./generated.ts');
       const generated = await compileGenerated({ ...context, root: start.project }, start, arrival, program.settings);

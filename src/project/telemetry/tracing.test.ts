@@ -21,7 +21,7 @@ async function collected(files, variables = {}, status = 200) {
     ...variables,
   };
   for (const [name, value] of Object.entries(all)) vi.stubEnv(name, value);
-  const p = scratch(files);
+  const p = scratch(files, all);
   const project = openProject(p.options);
   onTestFinished(() => {
     vi.unstubAllEnvs();
@@ -88,16 +88,15 @@ test("a model call has its provider, model and tokens, beneath the caller's trac
   expect(spans()[0]).not.toHaveProperty(['heddle.cost.usd']);
 });
 
-test('the default is protobuf, and a collector that refuses is a warning and fails no run', async () => {
-  const warned = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
-  onTestFinished(() => warned.mockRestore());
+test('the command sends protobuf by default, and a collector that refuses is a warning and fails no run', async () => {
   const variables = { OTEL_EXPORTER_OTLP_PROTOCOL: '', OTEL_EXPORTER_OTLP_HEADERS: 'x-team=docs' };
-  const { project, requests } = await collected(nap, variables, 401);
-  expect((await project.run('w')).status).toBe('succeeded');
-  expect(requests).toMatchObject([
+  const p = await collected(nap, variables, 401);
+  const { exit, stderr } = await p.heddle('run', 'w');
+  expect(exit).toBe(0);
+  expect(p.requests).toMatchObject([
     { url: '/v1/traces', headers: { 'content-type': 'application/x-protobuf', 'x-team': 'docs' } },
   ]);
-  expect(warned.mock.calls[0][0]).toMatch(/not sent.*Unauthorized/);
+  expect(stderr).toMatch(/not sent.*Unauthorized/);
 });
 
 test('a workflow test sends nothing, and neither does a run with the SDK disabled', async () => {

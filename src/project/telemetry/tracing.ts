@@ -1,5 +1,7 @@
 import { defaultTextMapGetter, ROOT_CONTEXT } from '@opentelemetry/api';
 import { W3CTraceContextPropagator } from '@opentelemetry/core';
+import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
+import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import {
   BasicTracerProvider,
@@ -29,7 +31,7 @@ function warnOnce(problem: string): undefined {
 const setting = (name: string): string | undefined =>
   process.env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] || process.env[`OTEL_EXPORTER_OTLP_${name}`] || undefined;
 
-async function exporterOf(): Promise<SpanExporter | undefined> {
+function exporterOf(): SpanExporter | undefined {
   const exporters = (process.env.OTEL_TRACES_EXPORTER || 'otlp').split(/\s*,\s*/);
   if (!exporters.includes('otlp')) return warnOnce('OTEL_TRACES_EXPORTER has to be otlp or none.');
   // The exporter would take a bad address for none, and send to its default one.
@@ -38,10 +40,8 @@ async function exporterOf(): Promise<SpanExporter | undefined> {
   }
   const options = setting('TIMEOUT') ? {} : { timeoutMillis: TIMEOUT_MS };
   const protocol = setting('PROTOCOL') ?? 'http/protobuf';
-  if (protocol === 'http/protobuf')
-    return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter(options);
-  if (protocol === 'http/json')
-    return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter(options);
+  if (protocol === 'http/protobuf') return new ProtobufExporter(options);
+  if (protocol === 'http/json') return new JsonExporter(options);
   return warnOnce('OTEL_EXPORTER_OTLP_PROTOCOL has to be http/protobuf or http/json.');
 }
 
@@ -52,8 +52,8 @@ export interface Tracing {
 }
 
 /** It registers nothing globally, so a program that embeds Heddle keeps its own tracer. */
-export async function traceRun(state: RunState): Promise<Tracing | undefined> {
-  const exporter = await exporterOf().catch((error: unknown) => warnOnce(messageOf(error)));
+export function traceRun(state: RunState): Tracing | undefined {
+  const exporter = exporterOf();
   if (!exporter) return undefined;
   const random = new RandomIdGenerator();
   const provider = new BasicTracerProvider({

@@ -20,7 +20,11 @@ type Said = [address: string, said: unknown];
 
 function groups<T>(entries: T[], keyOf: (entry: T) => string): [string, T[]][] {
   const found = new Map<string, T[]>();
-  for (const entry of entries) found.get(keyOf(entry))?.push(entry) ?? found.set(keyOf(entry), [entry]);
+  for (const entry of entries) {
+    const group = found.get(keyOf(entry)) ?? [];
+    found.set(keyOf(entry), group);
+    group.push(entry);
+  }
   return [...found];
 }
 

@@ -11,5 +11,11 @@ export function tested(files, env?, tools?) {
     p.write('.heddle/tests/w.yaml', typeof test === 'string' ? test : JSON.stringify({ workflow: 'w', ...test }));
     return project.test();
   };
-  return { ...p, project, report, tried: async (test) => (await report(test)).tests[0] };
+  return {
+    ...p,
+    write: (name, text) => p.write(name, text),
+    project,
+    report,
+    tried: async (test) => (await report(test)).tests[0],
+  };
 }

@@ -26,7 +26,7 @@ function agentAnswer(outcome: StepOutcome, made: ToolCall[] = []): TestAnswer {
     CHANGES.test(tool) && isObject(args) && (ok || !tool.endsWith('_file')) ? { tool, args } : [],
   );
   const said = {
-    text: fields && Object.keys(fields).length > 0 ? undefined : report,
+    text: fields && Object.keys(fields).length > 0 ? undefined : report || undefined,
     result: result === 'pass' ? undefined : result,
     status: STATUSES[request as keyof typeof STATUSES],
     value: value === report ? undefined : value,
