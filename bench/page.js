@@ -55,10 +55,12 @@ async function shown({ project }, path, selector) {
 const [small, large] = [stored(10), stored(10_000)];
 const list = (size) => () => shown(size, '/runs', '.row.run');
 const run = (size) => () => shown(size, `/runs/${size.run}`, '.node.succeeded');
-const ms = await best({ few: list(small), many: list(large), short: run(small), long: run(large) }, 3);
+const whole = () => shown(large, `/runs/${large.run}?step=s9999%231`, '.node.chosen');
+const ms = await best({ few: list(small), many: list(large), short: run(small), long: run(large), whole }, 3);
 await browser.close();
 
 report({ what: 'Page: the list, of 10 runs', value: ms.few });
 report({ what: 'Page: the list, of 10,000 runs', value: ms.many, limit: 2 * ms.few, basis: '2x that of 10' });
 report({ what: 'Page: a run of 10 steps', value: ms.short });
 report({ what: 'Page: a run of 10,000 steps', value: ms.long, limit: 2 * ms.short, basis: '2x that of 10' });
+report({ what: 'Page: the last of 10,000 steps, from its link', value: ms.whole });

@@ -12,7 +12,7 @@ const SHAPES: Partial<Record<GraphNode['kind'], [string, string]>> = {
 
 /** Mermaid reads Markdown, HTML, icons and directives in a label, so all but plain words go in as entities. */
 function escaped(text: string): string {
-  return text.replace(/[^\p{L}\p{N} ,.·…-]/gu, (character) => `#${character.codePointAt(0)};`);
+  return text.replace(/[^\p{L}\p{N} ,.·…-]|(?<=direction) /gu, (character) => `#${character.codePointAt(0)};`);
 }
 
 export function toMermaid(graph: Graph): string {

@@ -51,11 +51,11 @@ export function apiOf(service: Service): Hono {
     })
     .get('/runs/:run', async (c) => {
       const run = await project.summary(c.req.param('run'));
-      const reading = isFinished(run.status) ? undefined : await read(run.run);
-      return c.json(runView(run, c.req.query('hold'), reading?.state));
+      const reading = isFinished(run.status) ? undefined : await read(run.run, { hasty: true });
+      return c.json(runView(run, c.req.query('hold'), reading?.partial ? undefined : reading?.state));
     })
     .get('/runs/:run/graph', async (c) => {
-      const reading = await read(c.req.param('run'));
+      const reading = await read(c.req.param('run'), { hasty: true });
       return c.json(liveGraph(reading.program, sightOf(c), reading));
     })
     .get('/runs/:run/timeline', async (c) => {

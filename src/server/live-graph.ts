@@ -38,7 +38,7 @@ function windowAt(centre: number, count: number, most: number): Window {
 export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphView {
   const visits: GraphView['visits'] = Object.create(null);
   const chosen = sight.step ? reading?.visits.get(sight.step) : undefined;
-  const present = reading && presentOf(reading, sight.hold);
+  const present = reading && !reading.partial ? presentOf(reading, sight.hold) : undefined;
   /** From each visit around the chosen or the present step, the one inside it that leads there. */
   const toward = new Map<Visit, Visit>();
   for (const end of [present, chosen]) {
@@ -48,7 +48,7 @@ export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphV
 
   function drawNode(program: Program, step: Step | undefined, id: string, visit?: Visit, count = 1): GraphNode {
     const row = visit && reading?.rowOf(visit);
-    if (row) visits[id] = { ...row, count };
+    if (row && (row.result !== null || !reading?.partial)) visits[id] = { ...row, count };
     if (visit && !sight.around && visit === (chosen ?? present)) focus = id;
     const kind = row?.kind ?? 'agent';
     const node = step ? nodeOf(program, step, id) : { id, name: visit?.name ?? '', kind, detail: kind };
@@ -95,5 +95,5 @@ export function liveGraph(top: Program, sight: Sight, reading?: Reading): GraphV
   }
 
   const graph = drawBody(top, { steps: workflowOf(top).steps, routed: true }, '', reading?.root);
-  return { graph, visits, focus };
+  return { graph, visits, focus, partial: reading?.partial ?? false };
 }

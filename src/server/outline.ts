@@ -5,7 +5,7 @@ import { emptyHistory, type History, remember } from '../journal/history.ts';
 import type { Program, Step } from '../program/program.ts';
 
 /** The body of a workflow, in the program that it came with. */
-export interface Callee {
+interface Callee {
   program: Program;
   steps: Step[];
 }

@@ -1,3 +1,5 @@
+import { EventEmitter } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { heldSteps, stepSummary } from '../journal/history.ts';
 import type { RunState } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
@@ -6,24 +8,38 @@ import { emptyOutline, extend, type Outline, type Visit } from './outline.ts';
 import type { StepRow } from './views.ts';
 
 const KEPT_RUNS = 8;
+/** After this many, other requests get their turn. */
+const EVENTS_IN_A_TURN = 2000;
 
 /** A run as it stands now. It is to be used before anything else is awaited. */
 export interface Reading extends Outline {
   state: RunState;
+  /** More has happened than this knows, so only its finished steps are to be believed. */
+  partial: boolean;
   rowOf: (visit: Visit) => StepRow;
 }
 
-async function caughtUp(project: Project, run: string, known: Outline | undefined): Promise<Outline> {
-  let outline = known;
-  for await (const event of project.events(run, { after: known?.history.state.seq })) {
-    if (event.type === 'run.started') outline = emptyOutline(event.start, await project.pinned(run));
-    if (outline) extend(outline, event);
-  }
-  if (!outline) throw new HeddleError('RUN-011', `The run ${run} has been removed.`);
-  return outline;
+/** An outline, and the end of the work that brings it up to date. */
+interface Kept {
+  outline?: Outline;
+  done: Promise<void>;
 }
 
-function readingOf(outline: Outline, isInterrupted: boolean): Reading {
+/** With `hasty`, a long run is given as far as one turn has read it. The reading goes on. */
+export type Read = (run: string, options?: { hasty?: boolean }) => Promise<Reading>;
+
+async function catchUp(project: Project, run: string, kept: Kept, onTurn: () => void): Promise<void> {
+  let count = 0;
+  for await (const event of project.events(run, { after: kept.outline?.history.state.seq })) {
+    if (event.type === 'run.started') kept.outline = emptyOutline(event.start, await project.pinned(run));
+    if (kept.outline) extend(kept.outline, event);
+    if (++count % EVENTS_IN_A_TURN > 0) continue;
+    onTurn();
+    await setImmediate();
+  }
+}
+
+function readingOf(outline: Outline, isInterrupted: boolean): Omit<Reading, 'partial'> {
   const { history } = outline;
   const state = { ...history.state };
   if (state.status === 'running' && isInterrupted) state.status = 'interrupted';
@@ -49,17 +65,23 @@ function readingOf(outline: Outline, isInterrupted: boolean): Reading {
 }
 
 /** Keeps the outlines of the runs that were looked at last, so that each look reads only the events since. */
-export function openReader(project: Project): (run: string) => Promise<Reading> {
-  const kept = new Map<string, Promise<Outline | undefined>>();
-  return async (prefix) => {
+export function openReader(project: Project): Read {
+  const all = new Map<string, Kept>();
+  const turns = new EventEmitter().setMaxListeners(0);
+  return async (prefix, { hasty = false } = {}) => {
     const { run, status } = await project.summary(prefix);
-    const outline = Promise.resolve(kept.get(run)).then((known) => caughtUp(project, run, known));
-    kept.delete(run);
-    kept.set(
-      run,
-      outline.catch(() => undefined),
-    );
-    for (const oldest of [...kept.keys()].slice(0, -KEPT_RUNS)) kept.delete(oldest);
-    return readingOf(await outline, status === 'interrupted');
+    const kept = all.get(run) ?? { done: Promise.resolve() };
+    all.delete(run);
+    all.set(run, kept);
+    for (const oldest of [...all.keys()].slice(0, -KEPT_RUNS)) all.delete(oldest);
+    const work = kept.done.then(() => catchUp(project, run, kept, () => turns.emit(run)));
+    kept.done = work.catch(() => {});
+    const partial = await new Promise<boolean>((settle, fail) => {
+      const cutShort = (): void => settle(true);
+      if (hasty) turns.once(run, cutShort);
+      void work.then(() => settle(false), fail).finally(() => turns.off(run, cutShort));
+    });
+    if (!kept.outline) throw new HeddleError('RUN-011', `The run ${run} has been removed.`);
+    return { ...readingOf(kept.outline, status === 'interrupted'), partial };
   };
 }

@@ -19,7 +19,7 @@ const FILES = { 'page.js': 'text/javascript', 'page.css': 'text/css', 'icon.svg'
 export interface Served {
   /** With the token. */
   link: string;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 function appOf(service: Service, token: string): Hono {

@@ -87,3 +87,15 @@ test('a long run is shown through a window, which follows the chosen step', asyn
   expect(await ask(`/runs/${run}/timeline?${query}`)).toMatchObject({ from: 200, total: 201, rows: [{ depth: 1 }] });
   expect((await ask(`/runs/${run}/step?step=none`)).error.code).toBe('RUN-011');
 });
+
+test('a very long run is drawn before all of it is read, and claims nothing that it has not read', async () => {
+  const w = `inputs: [{name: all, type: 'integer[]'}]
+steps: [{name: first, decide: '1'}, {name: each, for_each: {items: input.all, max_items: 2000}, decide: '1'}]`;
+  const { project, ask } = await served({ w });
+  const { run } = await project.run('w', { inputs: { all: Array(1200).fill(0) } });
+  const early = await ask(`/runs/${run}/graph`);
+  expect([early.partial, Object.keys(early.visits)]).toEqual([true, ['first']]);
+  expect((await ask(`/runs/${run}/timeline`)).total).toBe(1202);
+  const whole = { partial: false, visits: { each: { status: 'succeeded', inside: 1200 } } };
+  expect(await ask(`/runs/${run}/graph`)).toMatchObject(whole);
+});

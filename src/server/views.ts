@@ -65,6 +65,8 @@ export interface GraphView {
   visits: Record<string, StepRow & { count: number }>;
   /** The node that the view is about. */
   focus?: string;
+  /** The run is long, and only its first steps have been read yet. */
+  partial: boolean;
 }
 
 export interface TimelineView {

@@ -39,7 +39,7 @@ export async function served(files, answers = {}, tab = {}) {
     context,
     page,
     /** Runs a workflow from the command line to its first stop, and opens it. */
-    async open(...args) {
+    open: async (...args) => {
       const { run } = await project.heddle('run', ...args, ...scripted);
       await page.goto(`${origin}/runs/${run}`);
       return run;

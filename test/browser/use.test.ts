@@ -118,6 +118,20 @@ test('a run is resumed, steered, cancelled and forked', async () => {
   await reaches('cancelled');
 });
 
+test('a run that is out of budget is given a new total, and Ctrl-C ends the server', async () => {
+  const { server, page, open, press, sees, reaches } = await served(
+    { w: 'steps: [{name: think, agent: review}]' },
+    { think: { text: 'Done.', usd: 2 } },
+  );
+  await open('w', '--budget', '1');
+  await sees('Out of budget');
+  await page.getByLabel('New total').fill('3');
+  await press('Resume');
+  await reaches('succeeded');
+  server.kill('SIGINT');
+  expect(await once(server, 'exit')).toEqual([130, null]);
+});
+
 test('fan-outs and calls open, and each of their gates is decided by itself', async () => {
   const { project, page, open, press, sees } = await served({
     w: `inputs: [{name: all, type: 'integer[]'}]\nsteps: [{name: each, for_each: {items: input.all}, workflow: one}]`,

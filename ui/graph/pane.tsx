@@ -1,9 +1,10 @@
-import { Background, Controls, ReactFlow, ReactFlowProvider } from '@xyflow/react';
+import { Background, Controls, Panel, ReactFlow, ReactFlowProvider } from '@xyflow/react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { layOut } from '../../src/graph/layout.ts';
 import type { Graph, GraphNode } from '../../src/graph/model.ts';
 import type { GraphView } from '../../src/server/views.ts';
 import { useApi } from '../api.ts';
+import { Icon } from '../parts/icon.tsx';
 import { Trouble } from '../parts/problem.tsx';
 import { go, here, useParam, usePlace, withQuery } from '../router.tsx';
 import { Edges } from './edges.tsx';
@@ -60,6 +61,11 @@ function Canvas({ view }: { view: GraphView }): ReactNode {
         <Background gap={20} />
         <Edges edges={layout.edges} />
         <Controls showInteractive={false} />
+        {view.partial && (
+          <Panel position="top-right" className="badge running">
+            <Icon name="running" /> Reading the later steps
+          </Panel>
+        )}
       </ReactFlow>
     </div>
   );

@@ -76,7 +76,7 @@ export function Run({ id }: { id: string }): ReactNode {
   return (
     <div className="desk">
       {run ? <Heading run={run} elsewhere={step !== undefined} /> : <header className="heading" />}
-      <div className={step || run?.hold ? 'split urgent' : 'split'}>
+      <div className={step || run?.hold || run?.error ? 'split urgent' : 'split'}>
         <section className="stage">
           <Tabs param="view" tabs={views} />
         </section>

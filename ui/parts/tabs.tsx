@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { here, Link, useParam } from '../router.tsx';
+import { Boundary } from './boundary.tsx';
 
 /** Each tab is a link, so that it has an address. A tab with no content is left out. */
 export function Tabs({ param, tabs }: { param: string; tabs: Record<string, ReactNode> }): ReactNode {
@@ -17,7 +18,7 @@ export function Tabs({ param, tabs }: { param: string; tabs: Record<string, Reac
         ))}
       </nav>
       <div className="tab" key={shown}>
-        {tabs[shown]}
+        <Boundary>{tabs[shown]}</Boundary>
       </div>
     </>
   );

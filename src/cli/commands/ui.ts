@@ -18,7 +18,7 @@ async function dispatch(order: Order): Promise<string> {
   return word.run;
 }
 
-export async function ui(invocation: Invocation): Promise<void> {
+export async function ui(invocation: Invocation): Promise<number | void> {
   const answers = flag(invocation, 'answers');
   if (isInBackground()) {
     const [order] = (await once(process, 'message')) as [Order];
@@ -40,4 +40,5 @@ export async function ui(invocation: Invocation): Promise<void> {
   await once(interrupt.signal, 'abort');
   await served.close();
   interrupt.release();
+  return interrupt.exit();
 }
