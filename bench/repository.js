@@ -12,7 +12,6 @@ const COMMANDS = 20;
 const pathOf = (index) => `src/p${Math.floor(index / 500)}/m${Math.floor(index / 20)}/f${index}.txt`;
 const project = scratch({
   ...Object.fromEntries(Array.from({ length: FILES }, (_, index) => [pathOf(index), 'Text.\n'])),
-  edit: 'steps: [{name: edit, agent: dev, prompt: Edit it.}]',
   // Where an agent may write, every command is confined.
   confined: `steps:
   - {name: edit, agent: dev, prompt: Edit it.}

@@ -39,6 +39,8 @@ function library(name) {
 
 function heddleLibrary(cell) {
   const project = scratch(workflowsFor(cell.workload, cell.size, 'invoke: {tool: work}'), cell.folder);
+  // The other libraries have no workspace to note the state of.
+  fs.rmSync(`${project.dir}/.git`, { recursive: true });
   return library('heddle')(cell, project.options);
 }
 
