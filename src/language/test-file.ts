@@ -4,7 +4,8 @@ import { ANSWER_KEYS } from './answers.ts';
 import { json, listOf, mapOf, oneOrMany, onlyKey, record, someOf } from './collections.ts';
 import type { Text } from './diagnostics.ts';
 import { type Read, readSource, refine, refuse, either } from './reader.ts';
-import { filled, matching, numberThat, oneOf, text, word } from './scalars.ts';
+import { filled, located, matching, numberThat, oneOf, text, word } from './scalars.ts';
+import type { At } from './syntax.ts';
 import { childOf } from './tree.ts';
 
 const exit = numberThat(
@@ -50,7 +51,7 @@ const expectation = refine(
 
 export const testFields = record(
   {
-    workflow: filled,
+    workflow: located(filled),
     task: text,
     args: mapOf(json),
     step: filled,
@@ -68,10 +69,10 @@ export const testFields = record(
   },
 );
 
-/** With any diagnostic, there is no test. */
-export function parseTest(source: Text): { test?: TestCase; diagnostics: Diagnostic[] } {
+/** With any diagnostic, there is no test. `at` is where it names its workflow. */
+export function parseTest(source: Text): { test?: TestCase; at?: At; diagnostics: Diagnostic[] } {
   const { value, diagnostics } = readSource(source, testFields, 'A test');
   if (value?.workflow === undefined || diagnostics.length > 0) return { diagnostics };
   const { workflow, answers = {}, decisions = {}, expect = { status: 'succeeded' } } = value;
-  return { test: { ...value, workflow, answers, decisions, expect }, diagnostics };
+  return { test: { ...value, workflow: workflow.value, answers, decisions, expect }, at: workflow.at, diagnostics };
 }

@@ -2,7 +2,6 @@ import { basename, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DiagnosticSeverity, type Diagnostic as Mark, type Range } from 'vscode-languageserver';
 import { parseConfig } from '../language/config.ts';
-import { parseTest } from '../language/test-file.ts';
 import { type Diagnostic, HeddleError } from '../program/errors.ts';
 import { type OpenFile, rangeOf } from './open-file.ts';
 import { symbolsOf } from './symbols.ts';
@@ -45,9 +44,7 @@ function marksOfOthers(file: OpenFile, errors: Diagnostic[]): Mark[] {
 }
 
 async function findingsOf(file: OpenFile, name: string): Promise<Diagnostic[]> {
-  const source = { file: name, text: file.document.getText() };
-  if (file.kind === 'config') return parseConfig(source).diagnostics;
-  if (file.kind === 'test') return parseTest(source).diagnostics;
+  if (file.kind === 'config') return parseConfig({ file: name, text: file.document.getText() }).diagnostics;
   try {
     return (await (await file.draft()).check()).diagnostics;
   } catch (error) {

@@ -38,7 +38,7 @@ export class Files {
     const project = this.#projectAt(path);
     const draft: OpenFile['draft'] = (text = document.getText()) => {
       const texts = this.all().map((file): [string, string] => [file.path, file.document.getText()]);
-      return project.draft(path, new Map([...texts, [path, text]]));
+      return project.draft(path, new Map([...texts, [path, text]]), kind === 'test' ? kind : 'workflow');
     };
     this.#open.set(document.uri, { document, kind, path, root: project.root, draft });
   }

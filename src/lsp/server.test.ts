@@ -74,7 +74,7 @@ test('completion knows where the cursor is, however half typed the file', async 
   expect(await accept('ste‸x: []', 'steps')).toBe('steps: []');
   expect(await accept(`${head}outputs: [plan.sc‸]`, 'score')).toContain('[plan.score]');
   expect(await accept('limits:\n  max_f‸', 'max_file_mb', '.heddle/config.yaml')).toContain('  max_file_mb: ');
-  expect(await accept('workflow: lint\nanswers:\n  ‸', 'look', '.heddle/tests/a.yaml')).toContain('  look: ');
+  expect(await accept('workflow: lint\nanswers:\n  ‸', 'look', '.heddle/tests/lint.yaml')).toContain('  look: ');
 });
 
 test('hover shows contracts and types, and a definition is found', async () => {

@@ -158,7 +158,7 @@ export interface Project {
   /** Names or files; all the project's workflows if there are none. `strict` turns warnings into errors. */
   check(workflows?: string[], options?: { strict?: boolean }): Promise<Diagnostic[]>;
   /** For editors: the file at a real path, where `unsaved` has the texts that stand in for files, by real path. */
-  draft(path: string, unsaved: Map<string, string>): Promise<Draft>;
+  draft(path: string, unsaved: Map<string, string>, kind?: 'workflow' | 'test'): Promise<Draft>;
   explain(callable: string): Promise<Explanation>;
   /** The checked workflow and all that it reaches. */
   program(workflow: string): Promise<Program>;

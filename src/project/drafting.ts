@@ -9,6 +9,7 @@ import type { Diagnostic } from '../program/errors.ts';
 import type { Reference } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
 import { type Context, catalogOptions } from './context.ts';
+import { checkTest } from './testing/checking.ts';
 
 export type NameKind = 'workflow' | 'agent' | 'skill' | 'tool';
 
@@ -25,7 +26,7 @@ export interface Definition {
 
 /** A file as an editor has it. Asking fetches nothing, starts nothing and changes nothing. */
 export interface Draft {
-  /** As a workflow: its findings, and those of all that it calls. */
+  /** Its findings, and those of all that it calls. */
   check(): Promise<{
     diagnostics: Diagnostic[];
     contract?: Contract;
@@ -48,22 +49,23 @@ function implementedIn(context: Context, catalog: Catalog, path: string): string
   return names;
 }
 
-async function definitionOf(
+function definitionOf(
   catalog: Catalog,
   from: SourceFile,
-  kind: NameKind,
+  kind: Exclude<NameKind, 'workflow'>,
   name: string,
-): Promise<Definition | undefined> {
+): Definition | undefined {
   if (kind === 'tool') {
     const tool = catalog.tools.find((one) => one.name === name);
     return tool && { description: tool.description, inputs: tool.input, outputs: tool.output };
   }
-  if (kind !== 'workflow') {
-    const found = kind === 'agent' ? catalog.role(name, from) : catalog.skill(name, from);
-    return 'missing' in found
-      ? undefined
-      : { description: found.description, path: catalog.promptPath(`${kind}s`, name) };
-  }
+  const found = kind === 'agent' ? catalog.role(name, from) : catalog.skill(name, from);
+  return 'missing' in found
+    ? undefined
+    : { description: found.description, path: catalog.promptPath(`${kind}s`, name) };
+}
+
+async function workflowNamed(catalog: Catalog, name: string, from?: SourceFile): Promise<Definition | undefined> {
   const file = catalog.workflow(name, from);
   if ('missing' in file) return undefined;
   const { description = '', contract, steps = [] } = (await check(catalog, [file])).outline(file) ?? {};
@@ -79,14 +81,18 @@ async function definitionOf(
 }
 
 /** `unsaved` has the text of open files, by real path. Throws where the config is broken. */
-export function openDraft(context: Context, path: string, unsaved: Map<string, string>): Draft {
+export function openDraft(context: Context, path: string, unsaved: Map<string, string>, isTest: boolean): Draft {
   const { root } = context;
   const texts = new Map(Array.from(unsaved, ([file, text]) => [relative(root, file), text]));
-  const opened = openCatalog({ ...catalogOptions(context), unsaved: texts });
-  const catalog = { ...opened, implemented: () => implementedIn(context, opened, path) };
+  const beside = { ...context, cwd: dirname(path) };
+  const opened = openCatalog({ ...catalogOptions(beside), unsaved: texts });
+  const catalog: Catalog = { ...opened, implemented: () => implementedIn(context, opened, path) };
   const source = catalog.draft(relative(root, path));
+  // The files beside a test are other tests, so its names are the project's.
+  const caller = isTest ? undefined : source;
   return {
     async check() {
+      if (isTest) return { diagnostics: checkTest(beside, source).diagnostics, typeAt: () => undefined };
       const checked = await check(catalog, [source]);
       return {
         diagnostics: checked.diagnostics,
@@ -96,9 +102,10 @@ export function openDraft(context: Context, path: string, unsaved: Map<string, s
     },
     names(kind) {
       if (kind === 'tool') return catalog.tools.map(({ name }) => name);
-      if (kind === 'workflow') return catalog.workflowNames(source);
+      if (kind === 'workflow') return catalog.workflowNames(caller);
       return kind === 'agent' ? catalog.roleNames(source) : catalog.skillNames(source);
     },
-    lookUp: (kind, name) => definitionOf(catalog, source, kind, name),
+    lookUp: async (kind, name) =>
+      kind === 'workflow' ? workflowNamed(catalog, name, caller) : definitionOf(catalog, source, kind, name),
   };
 }

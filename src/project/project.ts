@@ -38,7 +38,8 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     list: async () => (await describing()).listWorkflows(context),
     check: async (targets = [], { strict = false } = {}) =>
       (await import('./checking.ts')).checkFiles(context, targets, strict),
-    draft: async (path, unsaved) => (await import('./drafting.ts')).openDraft(context, path, unsaved),
+    draft: async (path, unsaved, kind) =>
+      (await import('./drafting.ts')).openDraft(context, path, unsaved, kind === 'test'),
     explain: async (callable) => (await describing()).explain(context, callable),
     program: async (workflow) => (await describing()).programNamed(context, workflow),
     parameters: async (workflow) => (await describing()).parametersOf(context, workflow),

@@ -11,6 +11,7 @@ import { driveRun } from '../driving.ts';
 import { type Plan, planRun } from '../planning.ts';
 import { enterAt } from '../starting.ts';
 import { loadState } from '../stored.ts';
+import { misspeltKeys } from './checking.ts';
 import { People } from './decisions.ts';
 import { type Ending, type Started, unmet } from './expectations.ts';
 import type { TestResult } from './report.ts';
@@ -55,7 +56,7 @@ async function inCopy(stage: Stage, context: Context, plan: Plan, test: TestCase
   const people = new People(test.decisions);
   const cover = stage.routes.watch();
   const started = new Map<string, Started>();
-  const warnings = new Set<string>();
+  const warnings = new Set(misspeltKeys(test, plan.program));
   const onEvent = (event: RunEvent): void => {
     cover(event);
     people.see(event);

@@ -72,6 +72,10 @@ test('a broken test file has positions, and stops no other test', async () => {
     { line: 2, column: 1, message: expect.stringContaining('"expect"') },
     { line: 3, column: 16, hint: 'Did you mean "approve"?' },
   ]);
+  expect((await report('\nworkflow: thnik')).tests[1].diagnostics).toMatchObject([
+    { code: 'COMP-001', line: 2, column: 11 },
+  ]);
+  expect((await report('workflow: think\nanswers: {plna: {}}')).tests[1].warnings[0]).toContain('Did you mean "plan"?');
   expect((await project.test(['more'])).passed).toBe(true);
   await expect(project.test(['nothing.yaml'])).rejects.toThrow('There is no test nothing.yaml');
 });

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { TESTS_FOLDER } from '../../catalog/places.ts';
 import { bytesToRead, readText } from '../../catalog/shelf.ts';
 import { check } from '../../check/check.ts';
-import { parseTest } from '../../language/test-file.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { DEFAULT_LIMITS } from '../../program/settings.ts';
 import { type Context, catalogOf } from '../context.ts';
+import { checkTest } from './checking.ts';
 import { play } from './playing.ts';
 import type { TestOptions, TestReport, TestResult } from './report.ts';
 import { onStage, type Stage } from './stage.ts';
@@ -35,7 +35,7 @@ function testsNamed({ cwd, root }: Context, target: string): string[] {
 export async function resultOf(stage: Stage, path: string, text: string): Promise<TestResult> {
   const began = performance.now();
   const file = relative(stage.context.root, path);
-  const { test, diagnostics } = parseTest({ file, text });
+  const { test, diagnostics } = checkTest({ ...stage.context, cwd: dirname(path) }, { file, text });
   const broken = { problems: ['The test file has faults.'], diagnostics, warnings: [], path: [] };
   const outcome = test ? await play(stage, test, path) : broken;
   const passed = outcome.problems.length === 0;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { openProject } from '../src/project/project.ts';
-import { PACKAGE, scratch } from './scratch.ts';
+import { openProject } from '../../src/project/project.ts';
+import { PACKAGE, scratch } from '../scratch.ts';
 
 test.each([
   ['builtin/workflows', 'builtin/tests'],
