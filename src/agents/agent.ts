@@ -62,10 +62,11 @@ async function takeTurn(scope: Scope, turn: Turn, backend: Backend): Promise<Tur
 }
 
 export function createAgent({ env }: { env: NodeJS.ProcessEnv }): Agent {
+  let providers: Promise<typeof import('./providers/models.ts')> | undefined;
   const open: OpenModel = async (name, settings) =>
     isCodingAgent(name)
       ? (await import('./backends/acp/agent.ts')).openAgent(name, settings, env)
-      : (await import('./providers/models.ts')).openModel(name, settings, env);
+      : (await (providers ??= import('./providers/models.ts'))).openModel(name, settings, env);
   const models = modelBackend(open);
   return (scope, turn) => takeTurn(scope, turn, scope.start.answers ? scriptedBackend(scope.start.answers) : models);
 }

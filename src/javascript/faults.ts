@@ -1,4 +1,3 @@
-import type { Launch } from '../engine/javascript/machine.ts';
 import type { Limits } from '../program/settings.ts';
 
 /** What QuickJS calls the script in a stack trace. */
@@ -19,7 +18,6 @@ export function placeIn(file: string, stack: unknown): string {
   return line ? `${file}:${line}` : file;
 }
 
-export function pastLimit({ file, limits }: Launch, limit: Limit, stack?: string): string {
-  const fix = `Change the script, or raise "limits.${limit}".`;
-  return `${placeIn(file, stack)}: The script ${EXCESS[limit](limits[limit])}. ${fix}`;
+export function excess(limits: Limits, limit: Limit): string {
+  return `The script ${EXCESS[limit](limits[limit])}. Change the script, or raise "limits.${limit}".`;
 }

@@ -68,9 +68,8 @@ export const GLOBALS = String.raw`(send, count) => {
   });
 
   return {
-    allow: (json) => void (allowance = parse(json)),
-    async start(body, args) {
-      globalThis.args = parse(args);
+    async start(json, body) {
+      ({ 0: allowance, 1: globalThis.args } = parse(json));
       try {
         send(stringify({ type: 'return', value: await body() }));
       } catch (error) {
@@ -78,7 +77,8 @@ export const GLOBALS = String.raw`(send, count) => {
       }
     },
     settle(json) {
-      const { id, value, error } = parse(json);
+      const { 0: latest, 1: { id, value, error } } = parse(json);
+      allowance = latest;
       const call = waiting.get(id);
       waiting.delete(id);
       if (error) call.reject(Object.assign(call.error, error));

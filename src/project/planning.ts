@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { availableModels, providerKeyNames } from '../agents/providers/available.ts';
+import { isScript } from '../check/sources.ts';
 import { admitInputs } from '../engine/signature.ts';
 import { planIdOf } from '../engine/steps/call.ts';
 import { JOURNAL_FORMAT, type RunStart } from '../journal/events.ts';
@@ -64,6 +65,7 @@ export async function planRun(context: Context, target: string, options: RunOpti
   const { task = '', model, byModel } = options;
   const catalog = catalogOf(context);
   const source = await sourceOf(catalog, target);
+  if (isScript(source)) (await import('../javascript/thread.ts')).warmUp(catalog.settings.limits.script_memory_mb);
   const program = await programOf(catalog, source);
   const { settings } = program;
   const workflow = workflowOf(program);

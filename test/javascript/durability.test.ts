@@ -24,6 +24,23 @@ test('a hold inside a script parks the run, and the script comes back to where i
   expect((await project.step(held.run, 'w#1')).log).toEqual(['Once.']);
 });
 
+test('a script that has given up its thread at a hold goes on when a busy run hears the decision', async () => {
+  const { project } = scripting({
+    [SCRIPT]: racing(['slow', 'quick'], "await workflow('last')"),
+    last: 'steps: [{name: sure, ask: Sure?}]',
+    both: 'steps: [{name: both, parallel: [{name: js, workflow: w}, {name: nap, wait: 600}]}]',
+  });
+  let value;
+  const onEvent = ({ type, address, outcome }, run) => {
+    if (type === 'hold.opened') return project.answer(run, 'yes');
+    if (type !== 'step.finished' || address !== 'both#1/js#1') return undefined;
+    ({ value } = outcome);
+    return project.cancel(run);
+  };
+  expect((await project.run('both', { answers, onEvent })).usage.usd).toBe(3);
+  expect(value).toEqual({ result: ['quick', 'slow'] });
+});
+
 test('a resume of a failed script keeps its finished calls, in their order', async () => {
   const { run, project, place } = scripting({
     last: 'steps: [{name: there, invoke: {tool: read_file, args: {path: ready.txt}}}]',

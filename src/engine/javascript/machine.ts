@@ -33,7 +33,7 @@ export interface Slice {
 export interface Machine {
   /** The first call starts the script. It never rejects. */
   advance(settlements: Settlement[], allowance: Allowance): Promise<Slice>;
-  /** Ends it at once, whatever it is doing. */
+  /** Frees it at once, whatever it is doing. If it is advanced again, it first does over what it had done. */
   stop(): void;
 }
 

@@ -53,45 +53,48 @@ async function converse(visit: Visit<AgentStep>, machine: Machine, calls: Calls,
 }
 
 /** Calls that a script leaves behind finish if it returned, and are stopped if it failed. */
-async function play(outer: Visit<AgentStep>, script: Script): Promise<Json> {
-  const { run, frame, activity } = outer;
+async function play(outer: Visit<AgentStep>, script: Script, machine: Machine): Promise<Json> {
   const own = controller();
   const unlink = onAbort(outer.signal, () => own.abort(outer.signal.reason));
   const visit = { ...outer, signal: own.signal };
   const calls = new Calls(visit, (reason) => own.abort(reason));
   const rounds = new Rounds(visit, calls.ranks);
-  const launch = {
-    body: script.body,
-    file: script.file,
-    args: argsOf(visit, script),
-    limits: frame.program.settings.limits,
-  };
-  let machine: Machine | undefined;
   try {
-    machine = await activity.work(own.signal, () => run.host.startScript(launch));
     const value = await converse(visit, machine, calls, rounds);
-    machine.stop();
     await rounds.drain();
     own.signal.throwIfAborted();
     const { succeeded: answered, failures } = calls.agents;
     if (answered > 0 || failures.length === 0) return value;
     throw new HeddleError('RUN-008', `${script.file}: Every agent of the script failed. ${failures[0]}`);
   } catch (thrown) {
-    const { message } = run.failureOf(thrown);
+    const { message } = outer.run.failureOf(thrown);
     own.abort(new HeddleError('RUN-008', `Stopped, as its script failed. ${message}`));
     throw thrown;
   } finally {
-    machine?.stop();
+    machine.stop();
     await rounds.drain();
     unlink();
   }
+}
+
+/** A script that waits only for a person gives up its thread, since a fan-out may hold thousands of them. */
+async function host(visit: Visit<AgentStep>, script: Script): Promise<Json> {
+  const { body, file } = script;
+  const { limits } = visit.frame.program.settings;
+  const machine = await visit.run.host.startScript({ body, file, args: argsOf(visit, script), limits });
+  let rest: NodeJS.Immediate | undefined;
+  const onChange = (busy: boolean): void => {
+    clearImmediate(rest);
+    if (!busy) rest = setImmediate(() => machine.stop());
+  };
+  return visit.activity.child({ onChange }, (activity) => play({ ...visit, activity }, script, machine));
 }
 
 /** The work of a step that is a script. */
 export async function runScript(visit: Visit<AgentStep>, script: Script): Promise<StepOutcome> {
   const minutes = visit.frame.program.settings.limits.script_minutes;
   const limit = { clock: 'script', owner: script.file, budget: { minutes } } as const;
-  const value = await limited(visit, limit, (inner) => play(inner, script));
+  const value = await limited(visit, limit, (inner) => host(inner, script));
   requireValid(visit.step.returns, value, `Invalid result from ${script.file}`);
   const report = value === null ? undefined : clip(asText(value), REPORTED_CHARACTERS);
   return succeeded(value, { report, feedback: script.callsAgents ? [] : undefined });
