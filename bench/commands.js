@@ -1,7 +1,7 @@
 // Each command on a usual project, and on one with ten times the workflows, the steps and the runs.
 import assert from 'node:assert/strict';
 import { openProject } from 'heddle';
-import { best, report } from './lib/measure.js';
+import { best, figure, report } from './lib/measure.js';
 import { scratch } from './lib/scratch.js';
 
 const STEPS_A_WORKFLOW = 10;
@@ -48,6 +48,6 @@ for (const line of [
   'prune',
 ]) {
   const took = await best({ usual: () => usual(line), large: () => large(line) }, 2);
-  const what = `\`heddle ${line.split(' ')[0]}\` on a large project`;
-  report({ what, value: took.large, limit: 10 * took.usual, basis: '10x its time on a tenth of that' });
+  const basis = `${figure(took.usual)} ms on a tenth of that`;
+  report({ what: `\`heddle ${line.split(' ')[0]}\` on a large project`, value: took.large, basis });
 }

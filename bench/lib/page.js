@@ -46,7 +46,7 @@ export function writePage(peers, rows) {
     '## Floors and other figures',
     table(
       ['What', 'Measured'],
-      others.map(({ what, value, unit }) => [what, `${figure(value)} ${unit}`]),
+      others.map(({ what, value, unit, basis }) => [what, `${figure(value)} ${unit}${basis ? ` (${basis})` : ''}`]),
     ),
   ];
   const page = new URL('performance.md', DOCS);
