@@ -47,7 +47,7 @@ function pathThrough(points: Point[]): string {
 }
 
 /** Sizes a level from the inside out. `place` then puts it at a corner. */
-function measured(graph: Graph, widthOf: Measure): Size & { place(corner: Point, onto: Layout): void } {
+function measured(graph: Graph, widthOf: Measure): Size & { place: (corner: Point, onto: Layout) => void } {
   const insides = graph.nodes.map(({ inside }) => inside && measured(inside, widthOf));
   const sizes = graph.nodes.map((node, at) => {
     const { id, kind } = node;

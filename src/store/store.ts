@@ -22,7 +22,7 @@ export interface Flight {
 }
 
 /** The newest `limit` runs that are older than the run `before`, and are stored with one of `statuses`. */
-export interface RunPage {
+interface RunPage {
   limit: number;
   before?: string;
   statuses?: RunStatus[];

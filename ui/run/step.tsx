@@ -86,7 +86,9 @@ export function Step({ run, address, pauseMs }: { run: RunView; address: string;
   const { data: step, problem } = useApi<StepView>(withQuery(`/runs/${run.run}/step`, { step: address }), pauseMs);
   const head = useRef<HTMLElement>(null);
   // On a phone the panel is out of sight of the step that was chosen.
-  useEffect(() => void head.current?.scrollIntoView({ block: 'nearest' }), []);
+  useEffect(() => {
+    head.current?.scrollIntoView({ block: 'nearest' });
+  }, []);
   return (
     <>
       <header className="panel-head" ref={head}>
