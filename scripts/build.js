@@ -18,7 +18,10 @@ const ENTRY_POINTS = {
   'script-worker': 'src/javascript/worker.ts',
 };
 
-const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }));
+/** A short run or a help page needs these without the code that stands beside them, or that code without these. */
+const APART = ['@cfworker/json-schema', 'picomatch', 'src/check/interface.ts'];
+
+const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }), APART);
 publish(join(root, 'dist/lib'), {
   'THIRD-PARTY-NOTICES.txt': noticesFor(root, [code.metafile]),
   'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),

@@ -8,6 +8,7 @@ import { scriptOf, TARGET } from './script.js';
 
 /** Like our own modules, these libraries do nothing on import but define their exports. */
 const INERT = /^(?!.*node_modules)|node_modules\/(@cfworker\/json-schema|canonicalize|js-yaml|picomatch)\//;
+const APART = 'apart.';
 const RECIPE = ['bundle.js', 'script.js'].map((name) => readFileSync(new URL(name, import.meta.url))).join() + version;
 
 /** A package that stays outside may be an ES module, so the loader has to know that it was asked for by `import()`. */
@@ -23,11 +24,14 @@ function moduleFor(name, exports) {
   return `export const { ${exports.join(', ')} } = ${load}('${name}');\n`;
 }
 
-/** Gives the files of dist/lib, each after those that it needs, and esbuild's account of what went into them. */
-export async function bundle(root, entryPoints, external) {
+/**
+ * Gives the files of dist/lib, each after those that it needs, and esbuild's account of what went into them. Each module
+ * of `apart` is kept out of its importers' pieces, which esbuild does for whatever an entry point of its own reaches.
+ */
+export async function bundle(root, entryPoints, external, apart = []) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints,
+    entryPoints: { ...entryPoints, ...Object.fromEntries(apart.map((path, at) => [`${APART}${at}`, path])) },
     outdir: 'dist/lib',
     bundle: true,
     splitting: true,
@@ -43,7 +47,9 @@ export async function bundle(root, entryPoints, external) {
     logLevel: 'error',
   }).catch(() => process.exit(1));
 
-  const pieces = outputFiles.map(({ path, text }) => ({ name: basename(path, '.js'), text }));
+  const pieces = outputFiles
+    .map(({ path, text }) => ({ name: basename(path, '.js'), text }))
+    .filter(({ name }) => !name.startsWith(APART));
   const inputsOf = (name) => Object.keys(metafile.outputs[`dist/lib/${name}.js`].inputs);
   const areInert = new Map(pieces.map(({ name }) => [name, inputsOf(name).every((path) => INERT.test(path))]));
   const isEntry = ({ name }) => Object.hasOwn(entryPoints, name);

@@ -1,7 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { DEFAULT_LIMITS } from '../program/settings.ts';
 import { checked, codes, contract, finding, on, RUN, sourcesOf, steps } from './check.fixture.ts';
-import { check, interfaceOf } from './check.ts';
+import { check } from './check.ts';
+import { interfaceOf } from './interface.ts';
 
 const mcp = (name) => ({ name, description: '', input: { type: 'object' }, output: {}, needs: 'tools' });
 const leaf = steps(`name: a, ${RUN}`);

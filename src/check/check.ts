@@ -14,7 +14,6 @@ import { summarise } from './summary.ts';
 import type { Capability, Unit, World } from './unit.ts';
 
 export { toolContract } from './contract.ts';
-export { interfaceOf } from './interface.ts';
 
 export interface Checked {
   /** Of the roots and all that they reach, by file and then by place. */

@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import { check, interfaceOf, toolContract } from '../check/check.ts';
+import { check, toolContract } from '../check/check.ts';
+import { interfaceOf } from '../check/interface.ts';
 import type { SourceFile } from '../check/sources.ts';
 import { HeddleError, refusalFor } from '../program/errors.ts';
 import { type Program, type Workflow, workflowOf } from '../program/program.ts';

@@ -27,10 +27,16 @@ function compile(schema: Schema, shortCircuit: boolean): Validator {
   return new Validator(copy, { draft: '2020-12', shortCircuit });
 }
 
-/** Most tools and steps say no more of a value than this. */
+/** Most tools take any object, and many workflows take and give an empty one. Those runs never load the library. */
 function isPlainlyValid(schema: Schema, value: Json): boolean {
-  const { length } = Object.keys(schema);
-  return length === 0 || (length === 1 && schema.type === 'object' && isObject(value));
+  const keywords = Object.keys(schema);
+  const isEmpty = (): boolean => Object.keys(value as object).length === 0;
+  return keywords.every((keyword) => {
+    if (!isObject(value)) return false;
+    if (keyword === 'type') return schema.type === 'object';
+    if (keyword === 'required') return Array.isArray(schema.required) && schema.required.length === 0;
+    return (keyword === 'properties' || keyword === 'additionalProperties') && isEmpty();
+  });
 }
 
 function errorsOf(schema: Schema, value: Json): OutputUnit[] {
