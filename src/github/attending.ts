@@ -133,7 +133,9 @@ async function rounds(thread: Thread, issue: Issue): Promise<void> {
 }
 
 export async function attend(job: Job, number: number): Promise<void> {
-  const issue = await job.forge.get<Issue>(`/issues/${number}`);
+  const { issue: sent, pull_request } = job.payload;
+  const known = sent ?? (pull_request && { ...pull_request, pull_request });
+  const issue = known ?? (await job.forge.get<Issue>(`/issues/${number}`));
   const thread = new Thread(job, number);
   await rounds(thread, issue).finally(() => thread.relay.close());
 }

@@ -16,6 +16,8 @@ export interface Order {
 }
 
 const DAY_MS = 24 * 3_600_000;
+/** A server with a finer clock may stamp a new comment twice. */
+const SAME_WRITE_MS = 5;
 const LAST_EDIT = `query ($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) { ... on Comment { lastEditedAt } } }
 }`;
@@ -28,12 +30,11 @@ export function issueAt({ payload }: Job, number: number, order: number): Issue 
   return isOrder && issue?.number === number ? issue : undefined;
 }
 
-function isEdited({ payload }: Job, { id, body, created_at, updated_at }: Comment): boolean {
-  // GitHub's times are in whole seconds.
-  return (
-    updated_at !== created_at ||
-    (payload.comment?.id === id && (payload.action !== 'created' || payload.comment.body !== body))
-  );
+/** Where the comment is this job's event, its text tells too, since GitHub's times are in whole seconds. */
+export function isEdited({ payload }: Job, { id, body, created_at, updated_at }: Comment): boolean {
+  const { action, comment: sent } = payload;
+  if (sent?.id === id) return action !== 'created' || sent.body !== body || sent.updated_at !== updated_at;
+  return Date.parse(updated_at) - Date.parse(created_at) > SAME_WRITE_MS;
 }
 
 /** The REST API does not tell. Where GraphQL will not either, the text is still that of someone with write access. */

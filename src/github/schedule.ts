@@ -58,7 +58,11 @@ export async function sweep(job: Job): Promise<void> {
   const mine = new Set<number>();
   // A run may take hours, so each but the first gets a job of its own.
   for (const number of busy) if (mine.size === 0 || !(await dispatch(job, number))) mine.add(number);
-  for (const number of await recentlyAddressed(job)) if (!busy.has(number)) mine.add(number);
+  const addressed = await recentlyAddressed(job).catch((error: unknown) => {
+    job.log(`Could not look for lost commands. ${messageOf(error)}`);
+    return [];
+  });
+  for (const number of addressed) if (!busy.has(number)) mine.add(number);
   const faults: unknown[] = [];
   for (const number of mine) {
     const visit = Date.now() < job.winding || mine.size === 1 ? attend(job, number) : dispatch(job, number);

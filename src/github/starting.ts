@@ -9,7 +9,7 @@ import type { Command } from './commands.ts';
 import type { Job } from './job.ts';
 import { isMachineText } from './markers.ts';
 import { nameOf } from './names.ts';
-import { issueAt, type Order } from './orders.ts';
+import { isEdited, issueAt, type Order } from './orders.ts';
 import type { Thread } from './thread.ts';
 
 /** An issue as one job found it. */
@@ -59,7 +59,9 @@ async function taskFor(job: Job, { issue: current, comments }: Scene, order: Ord
   }
   const { title, body } = then ?? current;
   const parts = [title, (body ?? '').replace(/<!-- heddle:.*?-->/g, '').trim()];
-  for (const comment of comments.filter(({ id, updated_at }) => id <= order.id && updated_at <= order.at)) {
+  const wasThere = (comment: Comment): boolean =>
+    comment.id <= order.id && (comment.updated_at <= order.at || !isEdited(job, comment));
+  for (const comment of comments.filter(wasThere)) {
     if (!isMachineText(comment.body) && (await job.trusts(comment)))
       parts.push(`${comment.user?.login} commented:\n${comment.body}`);
   }

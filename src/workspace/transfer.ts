@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HeddleError } from '../program/errors.ts';
+import { noteArrival, notedTrees, noteTree, writersOf } from './arrivals.ts';
 import { type Artifact, restoreArtifacts, saveArtifacts } from './artifacts.ts';
 import { type GitOptions, git, gitBytes } from './git.ts';
 import { gitId, writeCommit, writeTree } from './objects.ts';
@@ -10,7 +11,7 @@ import { inRun } from './site.ts';
 import { privately, type RunPlace } from './snapshot.ts';
 import { treeOf } from './tree.ts';
 
-/** A workspace's tracked and untracked files, its HEAD and `run.dir` at one moment. It is plain JSON. */
+/** A workspace's tracked and untracked files, its HEAD, `run.dir` and its writers' worktrees. It is plain JSON. */
 export interface Capture {
   /** Holds all of it. Its parents are HEAD and the capture before. */
   commit: string;
@@ -35,6 +36,9 @@ interface Manifest {
   /** The workspace, from the top of the checkout. */
   folder: string;
   artifacts: Artifact[];
+  writers: Record<string, string>;
+  /** The trees of drafts and merges. */
+  trees: string[];
 }
 
 /** Only reads the repository. There is no bundle where nothing has changed, and `capture` is then `since`. */
@@ -56,9 +60,14 @@ export async function captureWorkspace(
     gitId(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'], options).catch(() => undefined),
     saveArtifacts(inRun(site, 'files'), options),
   ]);
-  const manifest: Manifest = { head, folder: pathFrom(repository.top, site.root) ?? '', artifacts };
+  const [writers, trees] = [await writersOf(site), notedTrees(site)];
+  const manifest: Manifest = { head, folder: pathFrom(repository.top, site.root) ?? '', artifacts, writers, trees };
   const listed = await gitId(['hash-object', '-w', '--stdin'], { ...options, input: JSON.stringify(manifest) });
-  const kept = [...new Set(keep)].map((id): [string, 'tree', string] => [id, 'tree', id]);
+  const kept = [...new Set([...keep, ...trees, ...Object.values(writers)])].map((id): [string, 'tree', string] => [
+    id,
+    'tree',
+    id,
+  ]);
   const tree = await writeTree(
     [['files', 'tree', files], ['artifacts', 'tree', blobs], ['manifest', 'blob', listed], ...kept],
     options,
@@ -100,7 +109,7 @@ export async function restoreWorkspace(
     writeFileSync(file, bundle);
     await git(['bundle', 'unbundle', file], options).finally(() => rmSync(file));
   }
-  const { head, folder, artifacts } = JSON.parse(
+  const { head, folder, artifacts, writers, trees } = JSON.parse(
     await git(['cat-file', 'blob', `${commit}:manifest`], options),
   ) as Manifest;
   await git(['read-tree', '--reset', '-u', files], options);
@@ -109,6 +118,9 @@ export async function restoreWorkspace(
   // What the run has changed shows as uncommitted, as it did where it came from.
   await git(['read-tree', ...(head ? ['--reset', head] : ['--empty'])], options);
   await restoreArtifacts(inRun(place, 'files'), artifacts, options);
+  for (const name of ['writers', 'trees']) rmSync(inRun(place, name), { recursive: true, force: true });
+  for (const [slug, tree] of Object.entries(writers)) noteArrival(place, slug, tree);
+  for (const tree of trees) noteTree(place, tree);
   mkdirSync(join(top, folder), { recursive: true });
   return realPath(join(top, folder));
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Workspace } from '../engine/ports.ts';
 import type { Worktree, Writers } from '../engine/writer-ports.ts';
 import { HeddleError } from '../program/errors.ts';
+import { arrivalOf, noteTree } from './arrivals.ts';
 import { submodulesOf } from './borrowing.ts';
 import { checkOut, findCheckout, mendAfterRestart, removeCheckout, slugOf } from './checkouts.ts';
 import { git } from './git.ts';
@@ -47,7 +48,7 @@ export async function openWriters(
     const options = { cwd: repository.top, env: site.env };
     const [found, submodules] = await Promise.all([wholeSnapshot(site, repository), submodulesOf(options)]);
     ignored = [...found.ignored, ...submodules];
-    return found.tree;
+    return noteTree(site, found.tree);
   };
   // Writers that start together share a snapshot, but never one that began before they asked.
   let next: Promise<string> | undefined;
@@ -58,9 +59,9 @@ export async function openWriters(
     }));
   const worktreeAt = (inner: Site): Worktree => ({
     workspace: open(inner),
-    snapshot: async () => (await wholeSnapshot(inner, repositoryOf(inner.root))).tree,
+    snapshot: async () => noteTree(site, (await wholeSnapshot(inner, repositoryOf(inner.root))).tree),
   });
-  return {
+  const writers: Writers = {
     snapshot,
     async checkOut(name, tree) {
       if (!ignored) await snapshot();
@@ -68,6 +69,8 @@ export async function openWriters(
     },
     async find(name) {
       const inner = findCheckout(site, repository, name);
+      const arrived = inner ? undefined : arrivalOf(site, slugOf(name));
+      if (arrived) return writers.checkOut(name, arrived);
       if (inner) await mendAfterRestart(site, repository, name);
       return inner && worktreeAt(inner);
     },
@@ -79,7 +82,12 @@ export async function openWriters(
       writeFileSync(file, patch, { flush: true });
       return file;
     },
-    prepare: async (patch, authority) => prepareMerge(site, repository, { from: await snapshot(), patch, authority }),
+    async prepare(patch, authority) {
+      const merge = await prepareMerge(site, repository, { from: await snapshot(), patch, authority });
+      noteTree(site, merge.to);
+      return merge;
+    },
     land: (name, merge) => inTurn(() => land(site, repository, { ...merge, name }, read)),
   };
+  return writers;
 }

@@ -68,16 +68,18 @@ export function openRelay(clone: Clone, branch: string, listener: Listener): Rel
   const baggage = new Baggage(clone, replica, log);
   const prepared = new Set<string>();
   const urgencyOf = boundaries();
+  let pushing: Promise<void> | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   async function push(run?: string): Promise<void> {
     clearTimeout(timer);
     timer = undefined;
     let stored: (() => void) | undefined;
-    await replica.push(async () => {
+    pushing = replica.push(async () => {
       stored = listener.onPush();
       return run === undefined ? { changes: [] } : baggage.pack(run);
     });
+    await pushing;
     stored?.();
   }
 
@@ -88,6 +90,8 @@ export function openRelay(clone: Clone, branch: string, listener: Listener): Rel
       listener.onEvents(events, run);
       await lease.append(batch);
       if (events.some(({ type }) => type === 'run.prepared')) prepared.add(run);
+      // Nothing that follows from these events may change the workspace while it is being packed for earlier ones.
+      await pushing;
       const urgency = urgencyOf(events);
       if (urgency === 'now') await push(run);
       // A failure here shows at the run's next append.
