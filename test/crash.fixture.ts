@@ -80,11 +80,13 @@ steps:
 };
 
 const REPLY = 'Go ahead.';
+/** A command's time, and what `write_file` says, which differs when a crash makes it repeat. */
+const UNSTEADY = /after [\d.]+ s|Created|Replaced/g;
 
 /** A function of the whole conversation, so a resume that builds another one gets another id. */
 function replyTo({ system, messages }) {
   const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
-  const id = sha256(JSON.stringify([system, messages]).replaceAll(/after [\d.]+ s/g, '')).slice(0, 8);
+  const id = sha256(JSON.stringify([system, messages]).replaceAll(UNSTEADY, '')).slice(0, 8);
   const note = (name) => ['note', { id: `${name}-${id}` }];
   const finalize = (args) => [['finalize', args]];
   const [{ text }] = messages;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { scripting, write } from '../../src/javascript/script.fixture.ts';
+import { hasSandbox } from '../scratch.ts';
 
 const submission = (script, more = {}) => ({ tool: 'Workflow', args: { script, ...more } });
 const FILES = {
@@ -62,6 +63,29 @@ test('a script can be read afterwards, and saved as a workflow that is just as i
   const again = await project.run('kept', { answers: { '*': { text: 'Seen.', calls: [write('new.txt')] } } });
   expect([again.outputs, place.exists('new.txt')]).toEqual([{ result: 'Seen.' }, false]);
 });
+
+test.skipIf(!hasSandbox)(
+  'beneath an isolated script no command writes, and a callee may ask for a worktree',
+  async () => {
+    const { place, run } = scripting({
+      '.heddle/config.yaml': 'merge: {verify: ["true"]}',
+      touch: 'steps: [{name: touch, script: {command: touch, args: [command.txt], trusted: true}, on_fail: continue}]',
+      apart: 'steps: [{name: apart, agent: dev, isolation: worktree}]',
+    });
+    const shell = (file) => ({ calls: [{ tool: 'shell', args: { command: `touch ${file}` } }] });
+    const { status } = await run(
+      `export const meta = { isolated: true, workflows: ['touch', 'apart'] }
+    await agent('x'); await workflow('touch'); await workflow('apart')`,
+      { answers: { apart: shell('merged.txt'), '*': shell('shell.txt') } },
+    );
+    expect([status, ...['shell.txt', 'command.txt', 'merged.txt'].map(place.exists)]).toEqual([
+      'succeeded',
+      false,
+      false,
+      true,
+    ]);
+  },
+);
 
 describe("a model's script cannot", () => {
   const writer = (label) => `agent('Write', { label: '${label}', isolation: 'worktree' })`;
