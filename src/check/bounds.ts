@@ -30,7 +30,7 @@ function within(budget: Budget | undefined, [turns, commands, usd]: Cost): Cost 
 }
 
 function calleeCost(callee: Unit | undefined): Cost {
-  const bounds = callee?.summary?.workflow.contract.bounds;
+  const bounds = callee?.workflow?.contract.bounds;
   return bounds ? [bounds.agent_turns ?? Infinity, bounds.commands ?? Infinity, bounds.usd ?? Infinity] : UNBOUNDED;
 }
 
@@ -95,10 +95,7 @@ export function boundsOf(body: Body, flow: Flow): Bounds {
   const finite = (amount: number): number | null => (amount <= Number.MAX_SAFE_INTEGER ? amount : null);
   const [turns, commands, usd] = within(syntax.budget, bodyCost(body, flow));
   const generates = unit.nodes.some(({ step }) => step.kind === 'call' && step.generated);
-  const below = unit.calls.reduce(
-    (most, { callee }) => Math.max(most, callee.summary?.workflow.contract.bounds.depth ?? 0),
-    0,
-  );
+  const below = unit.calls.reduce((most, { callee }) => Math.max(most, callee.workflow?.contract.bounds.depth ?? 0), 0);
   const deepest = world.sources.settings.limits.max_call_frames;
   const depth = generates ? deepest : Math.min(below + 1, deepest);
   return { agent_turns: finite(turns), commands: finite(commands), depth, usd: finite(usd) };

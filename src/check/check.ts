@@ -71,10 +71,16 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
     if (unit.syntax) unit.summary = summarise(bodyOf(world, unit, unit.syntax));
   }
   if (arrival) for (const root of roots) checkArrival(world, unitOf(world, root), arrival);
+  let isComplete = false;
+  function completed(root: SourceFile): Unit {
+    if (!isComplete) for (const unit of units) unit.workflow = unit.summary?.complete();
+    isComplete = true;
+    return unitOf(world, root);
+  }
   return {
     diagnostics: diagnosticsOf(world.units.values()),
     capabilities: world.capabilities,
-    outline: (root) => unitOf(world, root).summary?.workflow,
+    outline: (root) => completed(root).workflow,
     typeAt(root, at, reference) {
       const unit = unitOf(world, root);
       const node = unit.nodes.findLast(({ step }) => step.at.step <= at);
@@ -85,7 +91,7 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
       const unit = unitOf(world, root);
       const refusal = refusalFor(diagnosticsOf(reachedFrom(unit).flatMap((one) => (one.base ? [one, one.base] : one))));
       if (refusal) throw refusal;
-      return programOf(world, unit);
+      return programOf(world, completed(root));
     },
   };
 }

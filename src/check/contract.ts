@@ -49,7 +49,7 @@ function stepErrors(body: Body, node: Node): Code[] {
     ['SEC-004', commands],
     ['IMPL-001', callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)],
   ];
-  const beneath = step.kind === 'call' && step.generated ? OF_THE_GENERATED : callee?.summary?.workflow.contract.errors;
+  const beneath = step.kind === 'call' && step.generated ? OF_THE_GENERATED : callee?.workflow?.contract.errors;
   return [...(OF_A_KIND[step.kind] ?? []), ...cases.filter(([, can]) => can).map(([code]) => code), ...(beneath ?? [])];
 }
 

@@ -47,7 +47,7 @@ function skillsMeaning({ skills }: World, use: SkillUse | undefined): unknown {
 }
 
 function calleeHash({ units }: World, key: string): string | undefined {
-  return units.get(key)?.summary?.workflow.contract.hash;
+  return units.get(key)?.workflow?.contract.hash;
 }
 
 function roleMeaning({ roles }: World, key: string): string | undefined {

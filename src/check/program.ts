@@ -1,6 +1,6 @@
-import { PROGRAM_FORMAT, type Program } from '../program/program.ts';
+import { PROGRAM_FORMAT, type Program, type Workflow } from '../program/program.ts';
 import { reachedFrom } from './call-graph.ts';
-import type { Summary, Unit, World } from './unit.ts';
+import type { Unit, World } from './unit.ts';
 
 function pick<T>(from: Map<string, T>, keys: string[]): Record<string, T> {
   const present = [...new Set(keys)].filter((key) => from.has(key)).sort();
@@ -17,7 +17,7 @@ export function programOf(world: World, root: Unit): Program {
   return {
     format: PROGRAM_FORMAT,
     root: root.source.id,
-    workflows: Object.fromEntries(units.map(({ source, summary }) => [source.id, (summary as Summary).workflow])),
+    workflows: Object.fromEntries(units.map(({ source, workflow }) => [source.id, workflow as Workflow])),
     roles: pick(world.roles, roles),
     skills: pick(world.skills, skills),
     tools: pick(world.tools, tools),

@@ -20,12 +20,13 @@ import { checkWiring } from './rules/wiring.ts';
 import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './signature.ts';
 import type { Summary } from './unit.ts';
 
+/** What no rule needs is left for `complete`, so a check for faults alone never pays for it. */
 function workflowOf(
   body: Body,
   flow: Flow,
   { effects, ofSteps }: ReturnType<typeof effectsOf>,
   commands: boolean,
-): Workflow {
+): Pick<Summary, 'workflow' | 'complete'> {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
   const inputs = [...body.inputs.values()].map(plainInput);
@@ -37,7 +38,6 @@ function workflowOf(
     origin: unit.source.origin,
     inputs,
     outputs: syntax.outputs.map(plainBinding),
-    steps: resolveSteps(body),
     ...(permits && { permits }),
     ...(allow && { allow }),
     ...(budget && { budget }),
@@ -46,13 +46,15 @@ function workflowOf(
     inputs: stated[0] ?? inputSchemaOf(inputs),
     outputs: stated[1] ?? derivedOutputs(body, flow),
     results: flow.results,
-    errors: errorsOf(body, ofSteps),
     effects,
-    bounds: boundsOf(body, flow),
     guarantees: guaranteesOf(body, effects, commands),
-    hash: workflowHash(workflow, stated),
   };
-  return { ...workflow, ...(stated[1] && { statesOutputs: true }), contract };
+  function complete(): Workflow {
+    const whole = { ...workflow, steps: resolveSteps(body) };
+    const rest = { errors: errorsOf(body, ofSteps), bounds: boundsOf(body, flow), hash: workflowHash(whole, stated) };
+    return { ...whole, ...(stated[1] && { statesOutputs: true }), contract: { ...contract, ...rest } };
+  }
+  return { workflow: { ...workflow, contract }, complete };
 }
 
 /** Checks one workflow, whose callees are done, and derives its contract. */
@@ -65,7 +67,7 @@ export function summarise(body: Body): Summary {
   checkCommands(body, effects, ofSteps);
   checkCaching(body, ofSteps);
   return {
-    workflow: workflowOf(body, flow, { effects, ofSteps }, commands),
+    ...workflowOf(body, flow, { effects, ofSteps }, commands),
     needs: checkAuthority(body),
     frames: checkDepth(body),
     runsCommands: commands,

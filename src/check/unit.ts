@@ -1,7 +1,7 @@
 import { diagnose, type Finding, suggest } from '../language/diagnostics.ts';
 import type { At, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
-import type { ToolSignature } from '../program/contract.ts';
+import type { Contract, ToolSignature } from '../program/contract.ts';
 import type { Code, Diagnostic } from '../program/errors.ts';
 import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { SourceFile, Sources } from './sources.ts';
@@ -60,7 +60,9 @@ export interface Node {
 
 /** All that a caller learns of a callee, so that no body is walked twice. */
 export interface Summary {
-  workflow: Workflow;
+  workflow: Omit<Workflow, 'steps' | 'contract'> & { contract: Omit<Contract, 'errors' | 'bounds' | 'hash'> };
+  /** The whole of it, once its callees have theirs. */
+  complete(): Workflow;
   /** What it cannot run without. */
   needs: Permits;
   /** Its depth, not counting generated workflows. */
@@ -85,6 +87,8 @@ export interface Unit {
   consults?: string[];
   /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
   summary?: Summary;
+  /** Absent until a program or an outline is asked for. */
+  workflow?: Workflow;
 }
 
 /** Each suggestion compares with every candidate, so a file with thousands of faults gets only its first few. */
