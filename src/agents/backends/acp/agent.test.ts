@@ -60,7 +60,9 @@ steps:
     const { run, outputs, usage } = await project.run('w', { task: 'The task.' });
     expect([outputs.score, folder.read('a.txt'), folder.exists('./.claude')]).toEqual([8, 'hi\n', false]);
     expect(usage).toMatchObject({ usd: 0.875, input_tokens: 90, output_tokens: 10 });
-    expect(outputs.look).toMatch(/^\[prompt\] <role>.*The task.*cannot be accepted.*read-only for this step.*Look again/s);
+    expect(outputs.look).toMatch(
+      /^\[prompt\] <role>.*The task.*cannot be accepted.*read-only for this step.*Look again/s,
+    );
     expect(outputs.look.split('The task.')).toHaveLength(2);
 
     const [edit, look] = await Promise.all(['edit#1', 'look#1'].map((address) => project.step(run, address)));
@@ -144,6 +146,13 @@ steps:
     impatient(patience);
     const { error } = await open({ w: ONE_STEP }, [{ moves }]).project.run('w');
     expect(error).toMatchObject({ code: 'RUN-010', address: 'work#1', message: expect.stringMatching(message) });
+  });
+
+  test('sees no workspace where the step has no tool for files', async () => {
+    const w = 'steps: [{name: work, agent: dev, tools: []}]';
+    const { project } = open({ w }, [{ moves: [['sh', 'cat README.md']] }]);
+    const { calls } = await project.step((await project.run('w')).run, 'work#1');
+    expect(calls[0].output).toContain('No such file');
   });
 
   test('starts no turn once the money is spent', async () => {

@@ -6,8 +6,8 @@ import { valueAt } from '../../../schema/pointer.ts';
 
 /** In characters. The agent has the whole of each, and the journal only lists them. */
 const LONGEST_DETAIL = 2000;
-/** How the agents title a call of one of Heddle's tools, which the engine records itself. */
-const SERVED = /^mcp[\W_]+heddle[\W_]|\(heddle MCP Server\)|^heddle: /;
+/** How agents title a call of one of Heddle's tools, which the engine records itself. Gemini writes `TOOL(…)`. */
+const SERVED = /^mcp[\W_]+heddle[\W_]|^heddle: /;
 
 function isOver({ status }: ToolCallUpdate): boolean {
   return status === 'completed' || status === 'failed';
@@ -26,10 +26,12 @@ export class Notes {
   broken = false;
   private breaks = false;
   private readonly calls = new Map<string, ToolCallUpdate>();
+  private readonly served: string[];
   private readonly mask: (text: string) => string;
 
-  constructor(mask: (text: string) => string) {
+  constructor(mask: (text: string) => string, served: string[]) {
     this.mask = mask;
+    this.served = served;
   }
 
   /** Gives the text that the update adds. */
@@ -68,7 +70,9 @@ export class Notes {
     for (const { toolCallId } of taken) this.calls.delete(toolCallId);
     const text = this.mask(this.text);
     this.text = '';
-    const own = taken.filter(({ name, title }) => ![name, title].some((words) => SERVED.test(words ?? '')));
+    const isServed = (words: string): boolean =>
+      SERVED.test(words) || this.served.some((tool) => words.startsWith(`${tool}(`));
+    const own = taken.filter(({ name, title }) => !isServed(name ?? '') && !isServed(title ?? ''));
     return { text, calls: own.map((call) => this.listed(call)) };
   }
 

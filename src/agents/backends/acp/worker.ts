@@ -54,7 +54,10 @@ export class Worker {
 
   constructor(post: Post) {
     this.post = post;
-    this.notes = new Notes((text) => post.scope.workspace.mask(text));
+    this.notes = new Notes(
+      (text) => post.scope.workspace.mask(text),
+      post.tools.map(({ name }) => name),
+    );
   }
 
   async start(): Promise<Pick<Connection, 'session' | 'isLoaded'>> {
