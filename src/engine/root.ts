@@ -68,10 +68,12 @@ function watchMinutes(root: Place): () => void {
 /** A worktree has none of the ignored files, such as installed packages. */
 async function prepareWorktree(root: Place): Promise<void> {
   const { run, signal, frame } = root;
+  // Files that come from another machine may be an agent's, and an install would run its code.
+  const trusted = !run.host.fresh;
   await run.recorder.sync();
   for (const [index, argv] of frame.program.settings.setup.entries()) {
     const key = `${run.state.start.run}-setup-${index}`;
-    const command = { argv, authority: USER_AUTHORITY, trusted: true, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
+    const command = { argv, authority: USER_AUTHORITY, trusted, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
     const result = await run.host.workspace.run(command, { signal });
     if (hasFailed(result)) throw new HeddleError('RUN-001', complaint(`The setup command ${argv[0]}`, result));
   }

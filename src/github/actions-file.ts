@@ -25,6 +25,10 @@ function expression(text: string): string {
   return `\${{ ${text} }}`;
 }
 
+export function stamped(text: string): string {
+  return `# Written by "heddle init --github" (${sha256(text).slice(0, 8)}).\n${text}`;
+}
+
 export function actionsFile({ source, schedules, secrets, folder }: Wiring): string {
   const crons = [...new Set([SWEEP, ...schedules])].map((cron) => `    - cron: '${cron}'`);
   const variables = secrets.map((name) => `          ${name}: ${expression(`secrets.${name}`)}`);
@@ -32,7 +36,7 @@ export function actionsFile({ source, schedules, secrets, folder }: Wiring): str
   const cache = `path: ${expression('runner.temp')}/heddle-package
           key: heddle-${expression('runner.arch')}-node-24-${source ? sha256(source).slice(0, 16) : variable}`;
   const said = (field: string): string => `(github.event.comment || github.event.issue).${field}`;
-  return `# Written by "heddle init --github". Run that again after adding a schedule or a secret to a workflow.
+  return stamped(`# Run that again after adding a schedule or a secret to a workflow.
 name: Heddle
 
 on:
@@ -117,5 +121,5 @@ jobs:
           GITHUB_TOKEN: ${expression('github.token')}
 ${variables.join('\n')}
         run: exec "$RUNNER_TEMP/heddle-package/node_modules/.bin/heddle" github --minutes 330
-`;
+`);
 }

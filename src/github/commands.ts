@@ -20,6 +20,9 @@ const USAGE = {
   status: '/heddle status',
 };
 
+/** What follows a workflow's name, up to a flag, is part of the task. */
+const WORDS = /^(?:\s+(?!--)\S+)*/;
+
 /** Cheap, and true of every text that holds a command. */
 export function mayCommand(text: string | null): boolean {
   return /\/heddle|@@/.test(text ?? '');
@@ -67,7 +70,9 @@ function commandFrom(verb: string, whole: string, below: string): Command | unde
   }
   const [line, args] = splitAt('args', whole, below);
   const flags =
-    verb === 'run' ? flagsIn(line.replace(/^\s+workflow\b/, ''), ['name', 'step']) : flagsIn(line, ['step']);
+    verb === 'run'
+      ? flagsIn(line.replace(/^\s+workflow\b/, ''), ['name', 'step'])
+      : flagsIn(line.replace(WORDS, ''), ['step']);
   const name = verb === 'run' ? flags?.name : verb;
   return flags && name ? { kind: 'run', name, step: flags.step, args } : undefined;
 }

@@ -33,8 +33,9 @@ export function issueAt({ payload }: Job, number: number, order: number): Issue 
 /** Where the comment is this job's event, its text tells too, since GitHub's times are in whole seconds. */
 export function isEdited({ payload }: Job, { id, body, created_at, updated_at }: Comment): boolean {
   const { action, comment: sent } = payload;
-  if (sent?.id === id) return action !== 'created' || sent.body !== body || sent.updated_at !== updated_at;
-  return Date.parse(updated_at) - Date.parse(created_at) > SAME_WRITE_MS;
+  const isRestamped = Date.parse(updated_at) - Date.parse(created_at) > SAME_WRITE_MS;
+  if (sent?.id !== id) return isRestamped;
+  return action !== 'created' || sent.body !== body || (isRestamped && sent.updated_at !== updated_at);
 }
 
 /** The REST API does not tell. Where GraphQL will not either, the text is still that of someone with write access. */

@@ -1,7 +1,9 @@
+import { ForgeError } from '../tools/github/client.ts';
 import { inert, LONGEST_COMMENT } from '../tools/github/markdown.ts';
 import type { Comment } from './api.ts';
 import { markerFor, markersIn } from './markers.ts';
 import type { Draft } from './memory.ts';
+import { nameOf } from './names.ts';
 import type { Thread } from './thread.ts';
 
 /** With more than this waiting, as in a wide fan-out, several share a comment, since GitHub takes 500 an hour. */
@@ -84,9 +86,14 @@ export class Outbox {
     };
     const markers = drafts.map(({ id }) => markerFor(job, number, id, relay.digests));
     const text = drafts.map(({ body }) => body).join('\n\n');
-    const body = `${markers.join('\n')}\n${drafts.length > 1 ? inert(text) : text}`;
+    const post = (said: string): Promise<{ id: number }> =>
+      job.forge.post(`/issues/${number}/comments`, { body: `${markers.join('\n')}\n${said}` }, find);
     this.#isUnsure = true;
-    const comment = await job.forge.post(`/issues/${number}/comments`, { body }, find);
+    const comment = await post(drafts.length > 1 ? inert(text) : text).catch((error: unknown) => {
+      // One text that GitHub will never take must not stop all that follows it.
+      if (!(error instanceof ForgeError) || (error.status !== 400 && error.status !== 422)) throw error;
+      return post(`GitHub refused a comment here. \`heddle show ${nameOf(number)}\` has what it said.`);
+    });
     this.#isUnsure = false;
     for (const { id } of drafts) this.#posted.set(id, comment.id);
   }

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HeddleError } from '../program/errors.ts';
 import { triggersIn, variablesIn } from '../project/relay/definitions.ts';
-import { ACTIONS_FILE, actionsFile, PINNED } from './actions-file.ts';
+import { ACTIONS_FILE, actionsFile, PINNED, stamped } from './actions-file.ts';
 
 const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/[\\/]$/, '');
 const STATE_KEY = 'HEDDLE_STATE_KEY';
@@ -15,6 +15,11 @@ function isPinned(source: string | undefined): source is string {
     new RegExp(PINNED.replaceAll('[[:graph:]]', '[!-z~]')).test(source ?? '') &&
     !/^(git\+)?https:\/\/[^/]*@/.test(source ?? '')
   );
+}
+
+/** Its first line has the digest of the rest, as it was written. */
+function isGenerated(text: string): boolean {
+  return text === stamped(text.slice(text.indexOf('\n') + 1));
 }
 
 function ask(cwd: string, ...args: string[]): string {
@@ -54,11 +59,8 @@ export function setUp(root: string, from: string | undefined): { written: string
     secrets: [...new Set([STATE_KEY, ...keys, ...needed])],
     folder: relative(top, root),
   });
-  if (
-    before !== undefined &&
-    before !== text &&
-    ask(top, 'status', '--porcelain', '--', ACTIONS_FILE).startsWith('M ')
-  ) {
+  const isEdited = before !== undefined && before !== text && !isGenerated(before);
+  if (isEdited && ask(top, 'status', '--porcelain', '--', ACTIONS_FILE)) {
     throw new HeddleError(
       'RUN-011',
       `${ACTIONS_FILE} has changes that are not committed, and would lose them. Commit them first.`,

@@ -103,6 +103,7 @@ export async function startRun(
   const go = await relay.prepare(root, name, {
     ...drive,
     ...where,
+    fresh: true,
     task: task.join('\n\n'),
     inputs,
     step,

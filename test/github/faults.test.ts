@@ -169,6 +169,13 @@ test('rate limits and server errors are waited out, even where the request had a
   await expectWhole(hub);
 });
 
+test('a comment that GitHub refuses holds up no other', async () => {
+  const hub = await heldHub();
+  hub.faults.push({ when: /^POST .*Wrote built/, status: 422 });
+  await hub.run(hub.say('owner', APPROVE));
+  expect((await headlines(hub)).slice(3)).toEqual([expect.stringContaining('refused a comment'), WHOLE.at(-1)]);
+});
+
 test('a limit that outlasts the job fails it, and the schedule posts what it could not', async () => {
   const hub = await heldHub();
   const fault = { when: /^POST .*is complete/, status: 429, headers: { 'retry-after': '99999' } };

@@ -58,7 +58,6 @@ export async function openHub(files = {}, { answers, secrets = {}, source = SOUR
     top,
     dir,
     env,
-    file,
     answers,
     git,
     heddle,

@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { ANSWERS, GATED, headlines, heldHub, hubWith } from './hub.fixture.ts';
+import { ANSWERS, GATED, headlines, heldHub, hubWith, writing } from './hub.fixture.ts';
 
 const APPROVE = '/heddle approve gate';
 
@@ -85,4 +86,14 @@ test("a fork's pull request is refused", async () => {
     stderr: expect.stringContaining('from a fork'),
   });
   expect(await everything(hub)).toEqual(before);
+});
+
+test("setup is confined once it may be running an agent's code", async () => {
+  const work = 'steps: [{name: build, agent: dev, human_gate: true}, {name: last, decide: "1"}]';
+  const hub = await hubWith({ work, 'install.sh': 'true\n', '.heddle/config.yaml': 'setup: [[sh, install.sh]]' });
+  hub.answers = { build: writing('install.sh', `touch installed ${hub.top}/outside; true\n`) };
+  await hub.run(hub.open('owner', 'Work', '/heddle work'));
+  await hub.run(hub.say('owner', APPROVE));
+  expect(hub.remote('ls-tree', '--name-only', 'heddle/issue-1')).toContain('installed');
+  expect(fs.existsSync(`${hub.top}/outside`)).toBe(false);
 });
