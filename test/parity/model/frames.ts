@@ -70,6 +70,7 @@ async function walk(at, prefix) {
     result = route.result ?? outcome.result;
     if (next === null && result === 'fail' && step.on_fail !== 'continue') return failed(outcome.code);
     [values[step.name], frame.rejections[step.name]] = [outcome.value, route.rejections];
+    at.failures?.delete(frame.open);
     [frame.next, frame.open] = [next, undefined];
   }
   const outputs = Object.fromEntries(workflow.outputs.map((name) => [name, values[name] ?? null]));

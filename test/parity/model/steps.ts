@@ -72,6 +72,7 @@ async function attempts(at, step, address) {
   // The retries of a for_each are those of each item.
   const most = kind === 'for_each' ? 1 : (step.retry?.attempts ?? 1);
   for (let attempt = 1; ; attempt++) {
+    if (attempt > 1) reopen(at, address);
     const outcome = await KINDS[kind](at, step, address);
     if (attempt > 1) at.run.reached(`a retried ${kind} that ${outcome.status}`);
     at.signal.throwIfAborted();
@@ -86,13 +87,22 @@ async function admit(at, step, address, past) {
   return under(at, past.purse, (inner) => attempts(inner, step, address));
 }
 
+/** Another attempt takes back the failure of a step, and those inside it that no route has left behind. */
+function reopen(at, address) {
+  at.run.steps.set(address, null);
+  const { failures } = kept(at, `visit ${address}`, undefined);
+  for (const inside of failures) reopen(at, inside);
+  failures.clear();
+}
+
 /** One execution of a step. A later attempt of what is around it repeats it only if it failed. */
 export async function visit(at, step, address) {
-  const past = kept(at, `visit ${address}`, { purse: purseOf(step.budget) });
+  const past = kept(at, `visit ${address}`, { purse: purseOf(step.budget), failures: new Set() });
   if (past.outcome && past.outcome.status !== 'failed') return past.outcome;
-  at.run.steps.set(address, null);
-  const outcome = await admit(at, step, address, past).catch(ifSpent);
+  reopen(at, address);
+  const outcome = await admit({ ...at, failures: past.failures }, step, address, past).catch(ifSpent);
   past.outcome = outcome;
+  if (outcome.status === 'failed') at.failures?.add(address);
   at.run.steps.set(address, verdictOf(address, outcome.code ?? outcome.result));
   at.run.reached(outcome.code ?? outcome.request ?? outcome.status);
   at.signal.throwIfAborted();
