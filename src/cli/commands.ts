@@ -164,6 +164,11 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       flags: { port: { value: 'PORT', help: 'The port on loopback; 0 takes any free one' }, answers },
       load: from(() => import('./commands/ui.ts'), 'ui'),
     },
+    pull: {
+      usage: 'RUN',
+      help: "Bring the changes of a cluster's run into this workspace",
+      load: from(() => import('./commands/cluster.ts'), 'pull'),
+    },
     prune: {
       usage: '',
       help: 'Remove old, finished runs',
@@ -208,6 +213,16 @@ export const GROUPS: Record<string, Record<string, Command>> = {
       help: 'Handle one GitHub Actions event',
       flags: { minutes: { value: 'N', help: 'Hand the run to the next job within this time (default: 330)' }, answers },
       load: from(() => import('./commands/github.ts'), 'github'),
+    },
+    worker: {
+      usage: '',
+      help: "Work on the cluster's runs",
+      flags: {
+        slots: { value: 'N', help: 'Items of for_each steps at once (default: 8)' },
+        runs: { value: 'N', help: 'Runs at once (default: 16)' },
+        drain: { value: 'SECONDS', help: 'How long the steps in flight may take after SIGTERM (default: 300)' },
+      },
+      load: from(() => import('./commands/cluster.ts'), 'worker'),
     },
     completion: {
       usage: 'SHELL',

@@ -12,7 +12,7 @@ export interface Delivery {
 const FULLY_SHOWN = 10;
 
 /** The project words its advice for a terminal. */
-export function forComments(message: string): string {
+function forComments(message: string): string {
   return message
     .replace(/heddle (approve|reject) issue-[\w-]+/g, '/heddle $1 gate')
     .replace(/heddle (answer|resume|cancel) issue-[\w-]+/g, '/heddle $1');

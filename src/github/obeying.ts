@@ -98,5 +98,5 @@ export async function obey(thread: Thread, scene: Scene, order: Order): Promise<
     if (!relay.has(memory.get('current')?.run ?? '')) memory.set('current', current);
     thread.draft({ id: `reply.${order.id}`, body: refusal(`${error.code}: ${error.message}`) });
   }
-  await relay.push();
+  if (thread.hasUnpushed) await relay.push();
 }

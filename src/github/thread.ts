@@ -48,6 +48,10 @@ export class Thread {
     this.#unpushed.push(draft);
   }
 
+  get hasUnpushed(): boolean {
+    return this.#unpushed.length > 0;
+  }
+
   /** The newest run's. */
   async summary(): Promise<RunSummary | undefined> {
     const run = this.memory.get('current')?.run;

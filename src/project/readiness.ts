@@ -37,6 +37,8 @@ export async function requireReady(
   const { home, env } = context;
   // A test needs no model and no secret, and answers for what cannot run.
   if (context.standIns) return [];
+  // The keys, secrets and sandbox that count are a worker's, and that asks the same before it takes the run up.
+  if (await context.cluster()) return [];
   requireFunctionTools(program, context);
   if (own(program.tools, OPEN_PULL_REQUEST.name) && !env.GH_TOKEN) requireSecrets(['GITHUB_TOKEN'], env);
   let agents: AgentServices | undefined;

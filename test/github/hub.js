@@ -1,14 +1,13 @@
 // A repository that has committed what "heddle init --github" wrote, with its API, its git remote and its Actions.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { load } from 'js-yaml';
 import { REPOSITORY, serveForge } from './forge.js';
 import { HEDDLE, runJob } from './runner.js';
 
-const EXAMPLES = createRequire(import.meta.url)('@octokit/webhooks-examples');
-export const STATE_KEY = 'a made-up key for these tests alone';
+const EXAMPLES = JSON.parse(fs.readFileSync(new URL(import.meta.resolve('@octokit/webhooks-examples')), 'utf8'));
+const STATE_KEY = 'a made-up key for these tests alone';
 export const SOURCE = `git+https://example.com/heddle.git#${'0'.repeat(40)}`;
 
 /** A real payload, with this repository's things in it. */

@@ -21,7 +21,7 @@ export interface Listener {
   onPush(): () => void;
 }
 
-export interface NewRun extends RunOptions {
+interface NewRun extends RunOptions {
   run: string;
   /** The commit that it starts from, and the branch that its commits are for. */
   base: string;

@@ -17,7 +17,7 @@ export interface Whereabouts {
 }
 
 /** What one commit holds. `wake` is in its message, for `dueBranches`, and so is neither secret nor trusted. */
-export interface Page<T> {
+interface Page<T> {
   record: T;
   attachment?: Buffer;
   wake?: number;
