@@ -28,31 +28,33 @@ function filesOf(count, callees) {
   return Object.fromEntries(range(count).map((file) => [`w${file}`, text(file)]));
 }
 
-function checker(files) {
-  const project = openProject(scratch(files).options);
-  return () => timed(async () => assert.deepEqual(await project.check(), []));
-}
-
 const tree = (file) => [2 * file + 1, 2 * file + 2];
 const LAYER = 20;
 const layers = (file) => range(4).map((at) => (Math.floor(file / LAYER) + 1) * LAYER + ((file + at) % LAYER));
-const large = filesOf(200, tree);
-const took = await best(
-  {
-    small: checker(filesOf(20, tree)),
-    large: checker(large),
-    tangled: checker(filesOf(200, layers)),
-    yaml: () => timed(() => Object.values(large).map((text) => load(text))),
-  },
-  8,
-);
+const files = filesOf(200, tree);
+const [small, large, tangled] = [filesOf(20, tree), files, filesOf(200, layers)].map((each) => scratch(each));
+const library = openProject(large.options);
+const command = (project) => () => project.heddle(['check', '--strict']).ms;
 
-const what = '`check` of 10,000 steps in 200 files';
+const took = await best({
+  small: command(small),
+  large: command(large),
+  tangled: command(tangled),
+  warm: () => timed(async () => assert.deepEqual(await library.check(), [])),
+  yaml: () => timed(() => Object.values(files).map((text) => load(text))),
+});
+
+const what = '`heddle check` of 10,000 steps in 200 files';
 report({ what, value: took.large, limit: 10 * took.small, basis: '10x that of 1,000 steps' });
-report({ what, value: took.large, limit: 2 * took.yaml, basis: '2x parsing them with js-yaml' });
 report({
   what: `${what}, with 5 million call paths`,
   value: took.tangled,
   limit: 2 * took.large,
-  basis: '2x with 200',
+  basis: '2x that with 200',
+});
+report({
+  what: 'That check in a running process',
+  value: took.warm,
+  limit: 2 * took.yaml,
+  basis: '2x parsing the files with js-yaml',
 });

@@ -6,7 +6,7 @@ import { emptyNode, temporaryFolder } from './lib/scratch.js';
 import { ENGINES, whyNoPeers } from './peers/engines.js';
 import { reportTargets, WORKLOADS } from './peers/targets.js';
 
-const CUT_OFF_MS = 20_000;
+const CUT_OFF_MS = 15_000;
 /** A cell is run again for as long as it has taken less than this. */
 const CELL_MS = 3000;
 const MOST_RUNS = 15;
@@ -24,9 +24,10 @@ function chosen(table) {
   return named.length > 0 ? named : Object.keys(table);
 }
 
-function versionOf(name) {
+function versionOf({ package: name, isCommand }) {
   const manifest = new URL(`peers/node_modules/${name}/package.json`, import.meta.url);
-  if (whyNoPeers()) throw new Error(`it needs ${whyNoPeers()}`);
+  const missing = whyNoPeers(isCommand);
+  if (missing) throw new Error(`it needs ${missing}`);
   return JSON.parse(fs.readFileSync(manifest, 'utf8')).version;
 }
 
@@ -50,7 +51,7 @@ async function column(engine, workloads) {
   let version;
   let server;
   try {
-    version = engine.package && versionOf(engine.package);
+    version = engine.package && versionOf(engine);
     server = await engine.server?.();
   } catch (error) {
     console.log(`  ${title} is left out: ${error.message}.`);

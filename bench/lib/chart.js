@@ -1,6 +1,6 @@
 import { figure } from './measure.js';
 
-const PANEL = { width: 430, label: 115, bar: 220, row: 19, heading: 26, gap: 22 };
+const PANEL = { width: 450, label: 120, bar: 210, row: 19, heading: 26, gap: 22 };
 const MARGIN = 16;
 /** A bar is cut at this many times the fastest of the others, so that the close ones can still be told apart. */
 const WIDEST = 6;

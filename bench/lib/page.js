@@ -21,7 +21,7 @@ function peersTable({ workloads, columns }) {
     row('Milliseconds', ({ title }) => title),
     [
       ...workloads.map(([name, title]) => row(title, ({ cells }) => cellText(cells[name]))),
-      row('Memory of the cold run, MB', ({ cells }) => figure(cells.cold.peakMb)),
+      row('Memory of the cold run, MB', ({ cells }) => (cells.cold.peakMb ? figure(cells.cold.peakMb) : '')),
       row('Syncs each step', ({ syncs }) => (syncs ? 'yes' : 'no')),
       row('Version', ({ version = '' }) => version),
     ],

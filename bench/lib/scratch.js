@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 export const binOf = (name) => fileURLToPath(new URL(`../../bin/${name}.js`, import.meta.url));
 
 const folders = [];
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 process.once('exit', () => {
   for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 });

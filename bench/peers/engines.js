@@ -19,9 +19,9 @@ const COMMAND_WORKLOADS = ['cold', 'chain', 'approve'];
 /** Whatever a process takes to start is part of these. */
 const WHOLE_PROCESS = ['cold', 'approve'];
 
-/** What the peers need that is not here, if anything. */
-export function whyNoPeers() {
-  if (!process.getBuiltinModule('node:sqlite')) return 'Node 22.13 or later';
+/** What the peers need that is not here, if anything. Lobster alone runs on Node 20 too. */
+export function whyNoPeers(isCommand = false) {
+  if (!isCommand && !process.getBuiltinModule('node:sqlite')) return 'Node 22.13 or later';
   return fs.existsSync(here('node_modules')) ? undefined : '"npm install" in bench/peers';
 }
 

@@ -1,4 +1,4 @@
-// The servers that two of the peers need, on loopback. Each gives its variables, or throws with what is missing.
+// The servers that a cluster and two of the peers need, on loopback. Each gives its variables, or throws with what is missing.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -26,7 +26,7 @@ async function freePort() {
 }
 
 /** `probe` is a command that succeeds once the server is ready. */
-async function serve([program, ...args], [prober, ...probe], options, variables) {
+async function start([program, ...args], [prober, ...probe], options) {
   const server = spawn(program, args, { stdio: 'ignore', ...options });
   const exited = once(server, 'exit');
   process.once('exit', () => server.kill('SIGINT'));
@@ -34,7 +34,18 @@ async function serve([program, ...args], [prober, ...probe], options, variables)
     if (server.exitCode !== null || tries > 100) throw new Error(`${program} did not start`);
     await sleep(200);
   }
-  return { variables, stop: () => server.kill('SIGINT') && exited };
+  return (signal) => server.kill(signal) && exited;
+}
+
+/** After `stop`, `start` brings it back on the same port with the same data. */
+async function serve(command, probe, options, variables) {
+  let end = await start(command, probe, options);
+  return {
+    variables,
+    folder: options.cwd,
+    stop: (signal = 'SIGINT') => end(signal),
+    start: async () => void (end = await start(command, probe, options)),
+  };
 }
 
 export async function postgres() {

@@ -12,10 +12,12 @@ export const WORKLOADS = {
   approve: { title: 'Approve after 1,000 steps', size: 1000 },
 };
 
+/** One that was cut off counts as if it had ended then. */
 function fastest(cells, counts) {
-  const peers = Object.entries(cells).filter(([name, { ms }]) => ms && ENGINES[name].package && counts(ENGINES[name]));
-  const [name, { ms } = {}] = peers.sort(([, a], [, b]) => a.ms - b.ms)[0] ?? [];
-  return name && { title: ENGINES[name].title, ms };
+  return Object.entries(cells)
+    .filter(([name]) => ENGINES[name].package && counts(ENGINES[name]))
+    .map(([name, { ms, over }]) => ({ title: ENGINES[name].title, ms: ms ?? over }))
+    .sort((a, b) => a.ms - b.ms)[0];
 }
 
 const half = (peer) => peer && { limit: peer.ms / 2, basis: `half of ${peer.title}` };
@@ -33,7 +35,8 @@ function libraryTarget(workload, cells, commitMs) {
 export function reportTargets(workload, cells, commitMs) {
   const { title } = WORKLOADS[workload];
   const { heddle, command } = cells;
-  if (heddle) report({ what: `${title}, library`, value: heddle.ms, ...libraryTarget(workload, cells, commitMs) });
+  if (heddle)
+    report({ what: `${title}, library`, value: heddle.ms ?? heddle.over, ...libraryTarget(workload, cells, commitMs) });
   if (!command) return;
   report({ what: `${title}, command`, value: command.ms, ...half(fastest(cells, ({ isCommand }) => isCommand)) });
   if (workload === 'cold') report({ what: `${title}, command: memory`, value: command.peakMb, unit: 'MB', limit: 80 });
