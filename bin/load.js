@@ -2,11 +2,11 @@
 // compile them than most commands take to work, so this one keeps each module's bytecode in a file beside it. Whoever
 // can write there can already replace the code; where nobody can, the modules are compiled each time.
 const fs = require('node:fs');
-const { join } = require('node:path');
+const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
-const FOLDER = join(__dirname, '../dist/lib/');
+const FOLDER = path.join(__dirname, '../dist/lib/');
 const FOLDER_URL = pathToFileURL(FOLDER).href;
 const CACHE_SUFFIX = `.${process.version}-${process.arch}.cache`;
 /** The build puts these before a package that is asked for by `import()`, and a module that need not run yet. */
