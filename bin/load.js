@@ -74,10 +74,19 @@ function resolve(specifier) {
   return { then: imported.then.bind(imported) };
 }
 
+function sourceOf(filename) {
+  try {
+    return fs.readFileSync(filename, 'utf8');
+  } catch (cause) {
+    if (cause.code !== 'ENOENT') throw cause;
+    throw new Error(`${filename} is missing: Heddle is not built, or was replaced while it ran`, { cause });
+  }
+}
+
 function load(name) {
   if (modules.has(name)) return modules.get(name).exports;
   const filename = `${FOLDER}${name}.cjs`;
-  const source = fs.readFileSync(filename, 'utf8');
+  const source = sourceOf(filename);
   const cachedData = readCache(filename, source);
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) isCacheBehind = true;
