@@ -98,5 +98,6 @@ export function boundsOf(body: Body, flow: Flow): Bounds {
   const below = unit.calls.reduce((most, { callee }) => Math.max(most, callee.workflow?.contract.bounds.depth ?? 0), 0);
   const deepest = world.sources.settings.limits.max_call_frames;
   const depth = generates ? deepest : Math.min(below + 1, deepest);
-  return { agent_turns: finite(turns), commands: finite(commands), depth, usd: finite(usd) };
+  // Sums of decimal fractions pick up binary noise.
+  return { agent_turns: finite(turns), commands: finite(commands), depth, usd: finite(Number(usd.toPrecision(12))) };
 }

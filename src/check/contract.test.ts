@@ -113,6 +113,45 @@ test('a workflow of expressions has every guarantee', async () => {
   expect(Object.values((await contract(steps('name: a, decide: 1 + 1'))).guarantees)).toEqual([true, true, true, true]);
 });
 
+const READER = 'agent: review, tools: [read_file]';
+
+test.each([
+  ['a reader', steps(`name: a, ${READER}`), 'safe_to_repeat cacheable sandboxed'],
+  ['a writer', steps('name: a, agent: dev'), 'sandboxed'],
+  [
+    'a writer that may only read',
+    steps('name: a, agent: dev, permits: {read: true}'),
+    'safe_to_repeat cacheable sandboxed',
+  ],
+  ['a shell with a host', `allow: {net: [example.com]}\n${steps('name: a, agent: review')}`, 'sandboxed'],
+  ['a page that is read', steps('name: a, invoke: {tool: fetch, args: {url: x}}'), 'safe_to_repeat sandboxed'],
+  ['a file that is written', steps('name: a, invoke: {tool: write_file, args: {path: a, content: b}}'), 'sandboxed'],
+  ["a command with the user's rights", steps('name: a, workflow: leaf, permits: {exec: true}'), ''],
+  ['a command that a writer confines', steps('name: a, agent: dev', 'name: b, workflow: leaf'), 'sandboxed'],
+  ['a trusted command', steps('name: a, agent: dev', 'name: b, script: {command: date, trusted: true}'), ''],
+  ['a race with the clock', steps('name: a, wait: 1, timeout_minutes: 0.017'), 'safe_to_repeat cacheable sandboxed'],
+  ["the run's id", `outputs: [run.id]\n${steps('name: a, wait: 0')}`, 'safe_to_repeat sandboxed'],
+])('the guarantees of %s', async (_, w, expected) => {
+  const { guarantees } = await contract({ w, leaf });
+  expect(
+    Object.keys(guarantees)
+      .filter((key) => guarantees[key])
+      .join(' '),
+  ).toBe(expected);
+});
+
+test('an answer of "fail" can end a workflow, and its errors say so', async () => {
+  expect((await contract(steps('name: a, ask: Well?'))).errors).toEqual(['RUN-012']);
+  expect((await contract(steps('name: a, ask: Well?, returns: integer'))).errors).not.toContain('RUN-012');
+});
+
+test("a type's descriptions are in the hash only where a model reads them", async () => {
+  const hash = async (kind, description) =>
+    (await contract(steps(`name: a, ${kind}, returns: {type: string, description: ${description}}`))).hash;
+  expect(await hash(RUN, 'One')).toBe(await hash(RUN, 'Two'));
+  expect(await hash(READER, 'One')).not.toBe(await hash(READER, 'Two'));
+});
+
 test('a tool has a contract too', () => {
   const { effects, guarantees } = toolContract(BUILTIN_SIGNATURES.find(({ name }) => name === 'write_file'));
   expect([effects.write, effects.net, guarantees.cacheable]).toEqual([true, [], false]);

@@ -1,13 +1,15 @@
 import type { StepSyntax } from '../language/syntax.ts';
-import { isGranted } from '../program/authority.ts';
-import type { Contract, Effects, Guarantees, ToolSignature } from '../program/contract.ts';
+import type { Contract, Effects, ToolSignature } from '../program/contract.ts';
 import { digest } from '../program/digest.ts';
 import type { Code } from '../program/errors.ts';
 import type { Body } from './body.ts';
-import { commandCount, commandsOf } from './commands.ts';
-import { NO_EFFECTS, PERMIT_KEYS, toolEffects, uncacheable } from './effects.ts';
+import { commandCount } from './commands.ts';
+import { NO_EFFECTS, toolEffects } from './effects.ts';
+import { ANY_RESULT } from './exits.ts';
+import { toolGuarantees } from './guarantees.ts';
 import { merges } from './merges.ts';
-import { mentionsOf, type Node, stepMentions } from './unit.ts';
+import { resultsOf } from './results.ts';
+import { type Node, stepMentions } from './unit.ts';
 
 const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
 const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {
@@ -39,13 +41,16 @@ function stepErrors(body: Body, node: Node): Code[] {
   const { step, callee } = node;
   const commands = commandCount(body, node) > 0;
   const reads = stepMentions(step).some(({ place }) => place !== 'prompt');
+  const mayGiveFail =
+    (step.kind === 'decide' || step.kind === 'ask') &&
+    resultsOf(body, node).some((result) => result === 'fail' || result === ANY_RESULT);
   const cases: [Code, unknown][] = [
     ['RUN-002', step.returns ?? step.when],
     ['RUN-003', reads || (step.kind === 'script' ? step.secrets.length + step.inputs.length > 0 : commands)],
     ['RUN-004', step.kind === 'agent' && step.preHooks.length > 0],
     ['RUN-007', step.budget ?? (step.kind !== 'script' && step.timeoutMinutes)],
     ['RUN-008', step.kind === 'agent' && step.javascript],
-    ['RUN-012', step.kind === 'end' && step.status === 'failed'],
+    ['RUN-012', mayGiveFail || (step.kind === 'end' && step.status === 'failed')],
     ['SEC-004', commands],
     ['IMPL-001', callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)],
   ];
@@ -62,31 +67,6 @@ export function errorsOf(body: Body, ofSteps: Map<Node, Effects>): Code[] {
   return [...codes].sort();
 }
 
-function isPure(effects: Effects): boolean {
-  return !effects.agents && !effects.person && !PERMIT_KEYS.some((key) => isGranted(effects[key]));
-}
-
-export function guaranteesOf({ world, unit, syntax }: Body, effects: Effects, commands: boolean): Guarantees {
-  const { nodes, calls } = unit;
-  const beneath = (key: keyof Guarantees): boolean =>
-    calls.every(({ callee }) => callee.summary?.workflow.contract.guarantees[key]);
-  const namesItsRun = mentionsOf(unit, syntax).some(({ reference }) => reference[0] === 'run');
-  const runsOnce = ({ step, tool, tools }: Node): boolean =>
-    step.kind === 'script'
-      ? !!step.once
-      : step.kind === 'call'
-        ? step.generated
-        : !!tool?.once || tools.some((name) => world.tools.get(name)?.once);
-  const trusts = nodes.some((node) => commandsOf(node).some(({ trusted }) => trusted));
-  const runsBare = world.sources.settings.sandbox === 'off' && isGranted(effects.exec);
-  return {
-    deterministic: isPure(effects) && !commands && !namesItsRun && beneath('deterministic'),
-    safe_to_repeat: !nodes.some(runsOnce) && beneath('safe_to_repeat'),
-    cacheable: uncacheable(effects, commands) === undefined,
-    sandboxed: !trusts && !runsBare && !isGranted(effects.tools) && beneath('sandboxed'),
-  };
-}
-
 export function toolContract(signature: ToolSignature): Contract {
   const { name, input, output, needs, once = false } = signature;
   return {
@@ -96,12 +76,7 @@ export function toolContract(signature: ToolSignature): Contract {
     errors: OF_A_TOOL,
     effects: { ...NO_EFFECTS, ...toolEffects(signature) },
     bounds: { agent_turns: 0, commands: needs === 'exec' ? 1 : 0, depth: 0, usd: 0 },
-    guarantees: {
-      deterministic: false,
-      safe_to_repeat: !once,
-      cacheable: needs === 'read',
-      sandboxed: needs !== 'tools',
-    },
+    guarantees: toolGuarantees(signature),
     hash: digest({ name, input, output, needs, once }),
   };
 }

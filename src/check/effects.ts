@@ -11,9 +11,9 @@ import {
 import type { Effects, ToolSignature } from '../program/contract.ts';
 import { intersect } from '../program/grants.ts';
 import type { Body } from './body.ts';
-import { commandCount, commandsOf, consumedInputs, literal } from './commands.ts';
+import { commandsOf, consumedInputs, literal } from './commands.ts';
 import { merges } from './merges.ts';
-import { calleesOf, type Node, type Unit } from './unit.ts';
+import { calleesOf, type Node, type Traits, type Unit } from './unit.ts';
 
 export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };
@@ -130,16 +130,12 @@ export function effectsOf(body: Body): { effects: Effects; ofSteps: Map<Node, Ef
   return { effects: narrowed(narrowed(all, permits), world.sources.settings.permits), ofSteps };
 }
 
-export function runsCommands(body: Body): boolean {
-  const { nodes, calls } = body.unit;
-  return calls.some(({ callee }) => callee.summary?.runsCommands) || nodes.some((node) => commandCount(body, node) > 0);
-}
-
 /** Why a result cannot be taken from an earlier run, if it cannot. */
-export function uncacheable(effects: Effects, commands: boolean): string | undefined {
-  if (commands) return 'runs a command';
+export function uncacheable(effects: Effects, traits: Traits): string | undefined {
+  if (traits.runsCommands) return 'runs a command';
   if (isGranted(effects.write)) return 'may write to the workspace';
   if (isGranted(effects.net)) return 'may use the network';
   if (isGranted(effects.tools)) return 'uses a tool that is not built in';
+  if (traits.namesItsRun) return 'uses run.id or run.dir, which no other run has';
   return effects.person ? 'waits for a person' : undefined;
 }

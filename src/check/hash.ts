@@ -102,7 +102,10 @@ const UNPLACED = {
 };
 
 export function stepHash(world: World, step: Step): string {
-  return digest(Object.assign({}, step, UNPLACED, namedMeaning(world, step), { inputs: bindingsMeaning(step.inputs) }));
+  // Only a model is told what the descriptions in a type say.
+  const returns = step.returns && step.kind !== 'agent' ? undescribed(step.returns) : step.returns;
+  const inputs = bindingsMeaning(step.inputs);
+  return digest(Object.assign({}, step, UNPLACED, namedMeaning(world, step), { inputs, returns }));
 }
 
 export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Schema | undefined)[]): string {

@@ -1,9 +1,10 @@
 import type { Workflow } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { boundsOf } from './bounds.ts';
-import { errorsOf, guaranteesOf } from './contract.ts';
-import { effectsOf, runsCommands } from './effects.ts';
+import { errorsOf } from './contract.ts';
+import { effectsOf } from './effects.ts';
 import { type Flow, flowOf } from './flow.ts';
+import { guaranteesOf, traitsOf } from './guarantees.ts';
 import { workflowHash } from './hash.ts';
 import { plainBinding, resolveSteps } from './resolve.ts';
 import { resultsOf } from './results.ts';
@@ -18,14 +19,14 @@ import { checkReturns } from './rules/returns.ts';
 import { checkRoutes } from './rules/routes.ts';
 import { checkWiring } from './rules/wiring.ts';
 import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './signature.ts';
-import type { Summary } from './unit.ts';
+import type { Summary, Traits } from './unit.ts';
 
 /** What no rule needs is left for `complete`, so a check for faults alone never pays for it. */
 function workflowOf(
   body: Body,
   flow: Flow,
   { effects, ofSteps }: ReturnType<typeof effectsOf>,
-  commands: boolean,
+  traits: Traits,
 ): Pick<Summary, 'workflow' | 'complete'> {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
@@ -47,7 +48,7 @@ function workflowOf(
     outputs: stated[1] ?? derivedOutputs(body, flow),
     results: flow.results,
     effects,
-    guarantees: guaranteesOf(body, effects, commands),
+    guarantees: guaranteesOf(body, effects, traits),
   };
   function complete(): Workflow {
     const whole = { ...workflow, steps: resolveSteps(body) };
@@ -61,15 +62,15 @@ function workflowOf(
 export function summarise(body: Body): Summary {
   const flow = flowOf(body.unit.steps, (node) => resultsOf(body, node));
   const { effects, ofSteps } = effectsOf(body);
-  const commands = runsCommands(body);
+  const traits = traitsOf(body);
   for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);
   for (const rule of [checkCalls, checkReturns, checkImplementation]) rule(body);
   checkCommands(body, effects, ofSteps);
   checkCaching(body, ofSteps);
   return {
-    ...workflowOf(body, flow, { effects, ofSteps }, commands),
+    ...workflowOf(body, flow, { effects, ofSteps }, traits),
     needs: checkAuthority(body),
     frames: checkDepth(body),
-    runsCommands: commands,
+    traits,
   };
 }

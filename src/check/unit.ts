@@ -58,6 +58,18 @@ export interface Node {
   skills?: SkillUse;
 }
 
+/** What a workflow does at any depth, which its effects do not tell. */
+export interface Traits {
+  /** It runs a command that is not an agent's. */
+  runsCommands: boolean;
+  /** It has a command that is confined only in a run where an agent may write. */
+  authorsCommands: boolean;
+  /** It has one that is never confined. */
+  trustsCommands: boolean;
+  /** It uses `run.id` or `run.dir`. */
+  namesItsRun: boolean;
+}
+
 /** All that a caller learns of a callee, so that no body is walked twice. */
 export interface Summary {
   workflow: Omit<Workflow, 'steps' | 'contract'> & { contract: Omit<Contract, 'errors' | 'bounds' | 'hash'> };
@@ -67,8 +79,7 @@ export interface Summary {
   needs: Permits;
   /** Its depth, not counting generated workflows. */
   frames: number;
-  /** It runs a command that is not an agent's. */
-  runsCommands: boolean;
+  traits: Traits;
 }
 
 /** One workflow file. */

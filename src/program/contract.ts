@@ -49,7 +49,7 @@ export interface ToolSignature {
   output: Schema;
   /** The key of `permits` that governs it; `tools` for any tool that is not built in. */
   needs: 'read' | 'write' | 'exec' | 'net' | 'tools';
-  /** A call that a crash cut short waits for a person before it repeats. */
+  /** A call that a crash cut short waits for a person before it repeats. `false` promises that a repeat is harmless. */
   once?: boolean;
   /** It is the engine's own: a step can call it, and no agent. */
   forSteps?: boolean;

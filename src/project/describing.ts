@@ -49,8 +49,7 @@ export async function programNamed(context: Context, target: string): Promise<Pr
   return programOf(catalog, await sourceOf(catalog, target));
 }
 
-export async function explain(context: Context, callable: string): Promise<Explanation> {
-  const catalog = catalogOf(context);
+async function derived(context: Context, catalog: Catalog, callable: string): Promise<Explanation> {
   const tool = catalog.tools.find(({ name }) => name === callable);
   if (tool && 'missing' in catalog.workflow(callable)) {
     const { name, description } = tool;
@@ -60,6 +59,16 @@ export async function explain(context: Context, callable: string): Promise<Expla
   const explanation = explanationOf(catalog, workflowOf(program));
   if (!explanation.effects.agents) return explanation;
   return { ...explanation, backends: await (await import('./backends.ts')).backendsOf(program, context.env) };
+}
+
+/** The check knows nothing of this machine, and whether commands are sandboxed depends on it. */
+export async function explain(context: Context, callable: string): Promise<Explanation> {
+  const catalog = catalogOf(context);
+  const explanation = await derived(context, catalog, callable);
+  const { guarantees, bounds } = explanation;
+  if (!guarantees.sandboxed || bounds.commands === 0) return explanation;
+  const { state } = await (await import('../workspace/sandbox.ts')).sandboxState(catalog.settings, context.env);
+  return { ...explanation, guarantees: { ...guarantees, sandboxed: state === 'on' } };
 }
 
 export async function callables(context: Context): Promise<Explanation[]> {

@@ -27,6 +27,7 @@ export const OPEN_PULL_REQUEST: ToolSignature = {
   input: object({ title: TEXT, body: TEXT, base: text('The branch to merge into.'), draft: { type: 'boolean' } }),
   output: object({ number: { type: 'integer' }, url: TEXT }, ['number', 'url']),
   needs: 'tools',
+  once: false,
   forSteps: true,
 };
 

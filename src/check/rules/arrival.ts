@@ -80,7 +80,7 @@ export function checkArrival({ sources }: World, unit: Unit, { step, depth }: Ar
       'Correct "outputs".',
     );
   }
-  const reason = step.cache && uncacheable(contract.effects, summary.runsCommands);
+  const reason = step.cache && uncacheable(contract.effects, summary.traits);
   if (reason) refuse(unit, 'COMP-005', 0, `The caller caches this workflow, but it ${reason}.`, CACHE_HINT);
   const { max_call_frames: limit } = sources.settings.limits;
   if (summary.frames <= limit && depth + summary.frames > limit) {

@@ -91,6 +91,7 @@ test.each([
   ['agent: dev', ", permits: {read: ['**']}", []],
   ['agent: review', ', human_gate: true', []],
   ['agent: review, human_gate: true', '', ['COMP-005']],
+  ['agent: review, inputs: [run.dir]', '', ['COMP-005']],
   ["invoke: {tool: fetch, args: {url: 'https://example.com'}}", '', ['COMP-005']],
 ])('caching a callee with %s%s', async (keys, call, expected) => {
   expect(

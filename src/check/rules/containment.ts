@@ -10,8 +10,8 @@ export const CACHE_HINT =
 export function checkCaching({ unit }: Body, effects: Map<Node, Effects>): void {
   for (const [{ step, callee }, narrowed] of effects) {
     if (step.kind !== 'call' || !step.cache || !callee?.summary) continue;
-    const { workflow, runsCommands } = callee.summary;
-    const reason = uncacheable({ ...narrowed, person: workflow.contract.effects.person }, runsCommands);
+    const { workflow, traits } = callee.summary;
+    const reason = uncacheable({ ...narrowed, person: workflow.contract.effects.person }, traits);
     if (reason)
       refuse(
         unit,
