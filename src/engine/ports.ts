@@ -98,6 +98,8 @@ export interface Workspace {
   tree(options?: { first: boolean }): Promise<string | undefined>;
   /** The same only for the same such files. It is cheaper than `tree`, and good only for comparing. */
   stamp(): Promise<string | undefined>;
+  /** Stands for the files that a stamp leaves out, `.heddle/` aside, by the times of their last changes. */
+  ignored(): Promise<{ digest: string; changedAt: number }>;
   /** There are none outside a repository. */
   writers(): Promise<Writers | undefined>;
   /** Only in a writer's worktree. */

@@ -40,6 +40,7 @@ export function openWorkspace(options: Site): Workspace {
     mask: masker.mask,
     tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
     stamp: async () => repository && stampOf(site, repository),
+    ignored: async () => (await import('./ignored.ts')).ignoredOf(site),
     writers: async () =>
       repository &&
       (writers ??= import('./writers.ts').then(({ openWriters }) => openWriters(site, repository, openWorkspace))),

@@ -58,16 +58,28 @@ async function enter(visit: Call, opening: Opening): Promise<Returned> {
 async function cacheKey(visit: Call, { workflow, inputs, commands, entry }: Opening): Promise<string | null> {
   const { run, skills, tier, feedback } = visit;
   const { hash, effects } = workflow.contract;
-  const tree = isGranted(effects.read) ? await visit.workspace.stamp() : '';
-  if (tree === undefined || commands.size > 0 || entry) return null;
-  const { task, setting } = run.state.start;
+  const { workspace } = visit;
+  const { task, setting, run: id } = run.state.start;
+  // An argument with the run's id may be a path into `run.dir`, whose files no stamp covers.
+  if (commands.size > 0 || entry || JSON.stringify(inputs).includes(id)) return null;
+  const [tree, ignored] = isGranted(effects.read) ? await Promise.all([workspace.stamp(), workspace.ignored()]) : [''];
+  if (tree === undefined) return null;
   const sorted = Object.entries(inputs).toSorted(([a], [b]) => (a < b ? -1 : 1));
   // Authority matters only to a callee that can reach something. Any other is shared, whatever its call site permits.
   const reaches = [effects.read, effects.write, effects.exec, effects.tools, visit.authority.opened.net].some(
     isGranted,
   );
   const authority = reaches ? visit.authority : USER_AUTHORITY;
-  return fingerprintOf({ ...visit, authority }, hash, [sorted, task, tree, setting, skills, tier, feedback]);
+  return fingerprintOf({ ...visit, authority }, hash, [
+    sorted,
+    task,
+    tree,
+    ignored?.digest,
+    setting,
+    skills,
+    tier,
+    feedback,
+  ]);
 }
 
 async function throughCache(visit: Call, opening: Opening): Promise<Returned & { reused?: boolean }> {
