@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { transformSync } from 'esbuild';
 import { bundle } from './build/bundle.js';
 import { noticesFor } from './build/notices.js';
 import { publish } from './build/publish.js';
@@ -25,6 +26,8 @@ const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...
 publish(join(root, 'dist/lib'), {
   'THIRD-PARTY-NOTICES.txt': noticesFor(root, [code.metafile]),
   'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
+  // Temporal's SDK bundles this one itself, with the runtime of the version that is installed.
+  'temporal-workflows.js': transformSync(readFileSync(join(root, 'src/cluster/workflows.ts')), { loader: 'ts' }).code,
   ...code.files,
 });
 

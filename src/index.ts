@@ -1,5 +1,6 @@
 import type { RunSummary } from './journal/views.ts';
 import type { ProjectOptions, RunOptions, Project as UntypedProject } from './project/api.ts';
+import type { WorkerOptions } from './cluster/worker.ts';
 import { openProject as open } from './project/project.ts';
 import type { JsonObject } from './schema/json.ts';
 
@@ -57,3 +58,8 @@ export interface Project extends Omit<UntypedProject, 'run' | 'start'> {
 }
 
 export const openProject = open as (options?: ProjectOptions) => Project;
+
+/** Works for the cluster that the project's config names, as `heddle worker` does, with `tools` of the caller's own. */
+export async function runWorker(options?: WorkerOptions): Promise<void> {
+  return (await import('./cluster/worker.ts')).runWorker(options);
+}

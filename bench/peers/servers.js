@@ -44,7 +44,9 @@ async function serve(command, probe, options, variables) {
     variables,
     folder: options.cwd,
     stop: (signal = 'SIGINT') => end(signal),
-    start: async () => void (end = await start(command, probe, options)),
+    async start() {
+      end = await start(command, probe, options);
+    },
   };
 }
 

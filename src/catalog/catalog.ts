@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sources.ts';
-import { parseConfig } from '../language/config.ts';
+import { type Config, parseConfig } from '../language/config.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import { refusalFor } from '../program/errors.ts';
@@ -56,13 +56,22 @@ export interface Catalog extends Sources {
 }
 
 /** A config that cannot be used is refused, and never replaced by the defaults: it may hold the project's ceilings. */
-export function readSettings(root: string): Settings {
+function readConfig(root: string, wanted = /^/): Config {
   const text = readText(join(root, CONFIG_FILE), bytesToRead(DEFAULT_LIMITS.max_file_mb), CONFIG_FILE);
-  if (text === undefined) return DEFAULT_SETTINGS;
-  const { settings, diagnostics } = parseConfig({ file: CONFIG_FILE, text });
-  const refusal = refusalFor(diagnostics);
+  if (text === undefined || !wanted.test(text)) return { settings: DEFAULT_SETTINGS };
+  const config = parseConfig({ file: CONFIG_FILE, text });
+  const refusal = refusalFor(config.diagnostics);
   if (refusal) throw refusal;
-  return settings;
+  return config;
+}
+
+export function readSettings(root: string): Settings {
+  return readConfig(root).settings;
+}
+
+/** A config that cannot have the key is not parsed, so a fault in it keeps nobody from the runs on this machine. */
+export function readCluster(root: string): Config['cluster'] {
+  return readConfig(root, /^[^#\n]*\bcluster["']?\s*:/m).cluster;
 }
 
 /** For `lock`, which checks against a lockfile that is not written yet. */

@@ -23,7 +23,12 @@ export async function work(leg: Leg): Promise<void> {
     told = true;
   };
   try {
-    const { run } = await leg({ signal: interruptible().signal, onEvent: (_, id) => tellParent({ run: id }) });
+    const { run } = await leg({
+      signal: interruptible().signal,
+      detached: true,
+      onEvent: (_, id) => tellParent({ run: id }),
+      onWaiting: (id) => tellParent({ run: id }),
+    });
     tellParent({ run });
   } catch (error) {
     tellParent({ trouble: troubleOf(error) });

@@ -60,6 +60,7 @@ async function walk(invocation: Invocation, leg: Leg, audience: Audience): Promi
     const summary = await leg({
       signal: interrupt.signal,
       onText: progress.onText,
+      onWaiting: (run) => tell([`${run} waits for a worker. "heddle worker" starts one.`]),
       onEvent(event, id) {
         started = id;
         if (event.type === 'step.finished') report = event.outcome.report ?? report;

@@ -1,9 +1,9 @@
 import { unlessAborted } from './abort.ts';
-import type { Slot } from './slots.ts';
+import type { Claim } from './slots.ts';
 
 interface Options {
   /** Given up while it is idle, and taken again before its next effect. */
-  slots?: Slot[];
+  slots?: Claim[];
   onChange?(busy: boolean): void;
 }
 

@@ -2,6 +2,7 @@ import { clip } from '../program/template.ts';
 import { effect, idempotencyKey } from './effects.ts';
 import type { Command, CommandResult } from './ports.ts';
 import type { Visit } from './run.ts';
+import { seated } from './seat.ts';
 
 export const DEFAULT_COMMAND_MINUTES = 30;
 
@@ -14,7 +15,7 @@ interface Options {
 
 export function runCommand(visit: Visit, command: Omit<Command, 'key'>, options: Options): Promise<CommandResult> {
   const { key, label, once, separate } = options;
-  const { workspace } = visit;
+  const workspace = seated(visit);
   const { standIns } = visit.run.host;
   return effect(
     visit,

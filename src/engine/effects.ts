@@ -7,6 +7,7 @@ import { reasonOf } from './abort.ts';
 import { hold } from './holds.ts';
 import type { Effect } from './ports.ts';
 import { emit, type Visit } from './run.ts';
+import { Lost, untilNotLost } from './seat.ts';
 
 export interface Performed<T> {
   value: T;
@@ -59,6 +60,12 @@ export async function performed<T>(
     emit(visit, { type: 'effect.finished', address, key, kind, value, usage });
     return value;
   } catch (thrown) {
+    if (thrown instanceof Lost && !signal.aborted) {
+      const error = { code: 'RUN-001', message: 'The worker that was doing this went silent.' } as const;
+      const usage = reserved && { ...reserved, agent_turns: 0 };
+      emit(visit, { type: 'effect.finished', address, key, kind, error, usage, lost: true });
+      throw thrown;
+    }
     const error = run.failureOf(signal.aborted ? reasonOf(signal, thrown) : thrown);
     emit(visit, { type: 'effect.finished', address, key, kind, error, usage: began ? reserved : undefined });
     throw HeddleError.from(error);
@@ -75,7 +82,11 @@ export async function holdBeforeRepeat(visit: Visit, key: string, why: string): 
   await hold(visit, { key, kind: 'interrupted', show: () => ({ message }) });
 }
 
-export async function effect<T>(visit: Visit, what: Effect, perform: () => Promise<T>): Promise<T> {
+export function effect<T>(visit: Visit, what: Effect, perform: () => Promise<T>): Promise<T> {
+  return visit.seat ? untilNotLost(() => tryEffect(visit, what, perform)) : tryEffect(visit, what, perform);
+}
+
+async function tryEffect<T>(visit: Visit, what: Effect, perform: () => Promise<T>): Promise<T> {
   const known = replayed<T>(visit, what);
   if (known) return known.value;
   const starts = visit.node.effects[what.key]?.starts ?? 0;

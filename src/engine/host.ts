@@ -6,6 +6,7 @@ import type { Json } from '../schema/json.ts';
 import type { Launch, Machine } from './javascript/machine.ts';
 import type { Parking } from './parking.ts';
 import type { Agent, CommandResult, Tool, Workspace } from './ports.ts';
+import type { Seat } from './seat.ts';
 
 /** What a fork may take over from the run that it was made from. */
 export interface Precedent {
@@ -55,6 +56,8 @@ export interface Host {
   /** The workspace has just come from another machine, without its ignored files, so `setup` runs in it. */
   fresh?: boolean;
   parking?: Parking;
+  /** On a cluster: a seat for one item of a `for_each` over calls. */
+  seat?(): Seat;
   /** Before each stop is recorded. What it throws fails a run that would have succeeded. */
   beforeStop?(status: string): Promise<void>;
   signal?: AbortSignal;

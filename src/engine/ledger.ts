@@ -4,6 +4,7 @@ import { performed, replayed } from './effects.ts';
 import { hold } from './holds.ts';
 import type { Room, Spending } from './ports.ts';
 import type { Account, Visit } from './run.ts';
+import { untilNotLost } from './seat.ts';
 
 const KEYS = ['usd', 'tokens', 'unpriced_tokens', 'agent_turns'] as const;
 const ENDLESS: Room = { usd: Infinity, tokens: Infinity, unpriced_tokens: Infinity, agent_turns: Infinity };
@@ -102,7 +103,7 @@ export async function spend<T, Plan>(visit: Visit, spending: Spending<T, Plan>):
     // An open hold stands until a person releases it, even if room has come free since.
     const result = visit.node.holds[key]
       ? { short: '' }
-      : await visit.activity.work(visit.signal, () => admit(visit, spending));
+      : await visit.activity.work(visit.signal, () => untilNotLost(() => admit(visit, spending)));
     if ('value' in result) return result.value;
     await hold(visit, { key, kind: 'budget', show: () => ({ message: `The run is out of budget: ${result.short}.` }) });
   }

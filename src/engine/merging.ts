@@ -28,7 +28,7 @@ async function verify(visit: Visit, writers: Writers, argv: string[], merge: Mer
     ? visit
     : await visit.activity.work(visit.signal, () => writers.checkOut(writerName(visit), merge.to));
   const command = { argv, authority, timeoutMinutes: DEFAULT_COMMAND_MINUTES };
-  const result = await runCommand({ ...visit, workspace }, command, { key, label: 'merge.verify' });
+  const result = await runCommand({ ...visit, workspace, seat: undefined }, command, { key, label: 'merge.verify' });
   if (!hasFailed(result)) return;
   const hints = /EROFS|read-only file system/i.test(result.output) ? [READ_ONLY_HINT] : [];
   throw new HeddleError('RUN-009', complaint('"merge.verify"', { ...result, hints }));

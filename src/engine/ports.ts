@@ -7,6 +7,7 @@ import type { Failure } from '../program/errors.ts';
 import type { AgentStep, Program, Skill } from '../program/program.ts';
 import type { Tier } from '../program/settings.ts';
 import type { Json, JsonObject } from '../schema/json.ts';
+import type { Seat } from './seat.ts';
 import type { Borrowed, Writers } from './writer-ports.ts';
 
 export interface Command {
@@ -173,6 +174,8 @@ export interface Scope {
   start: RunStart;
   authority: Authority;
   workspace: Workspace;
+  /** Where its model calls are made, if not in this process. */
+  seat?: Pick<Seat, 'call'>;
   /** Aborts at a timeout, a cancel or Ctrl-C. Stop the work and throw. */
   signal: AbortSignal;
   /** The recorded outcome; else the intent is synced, and the effect performed. A `HeddleError` is recorded too. */

@@ -32,6 +32,8 @@ export function obey(run: Run, request: Request, releases = true): void {
       const { address, text, by } = request;
       return run.recorder.emit('', { type: 'step.steered', address, text, by });
     }
+    case 'pause':
+      return run.halt({ status: 'interrupted' });
     case 'cancel':
       return run.halt({ status: 'cancelled', reason: `Cancelled by ${request.by}.` });
   }

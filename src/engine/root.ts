@@ -10,6 +10,7 @@ import { complaint, DEFAULT_COMMAND_MINUTES, hasFailed } from './commands.ts';
 import { openFrame, runFrame } from './frame.ts';
 import { openAccount } from './ledger.ts';
 import { idleStatus } from './parking.ts';
+import type { Workspace } from './ports.ts';
 import { type Account, emit, type Place, type Run } from './run.ts';
 import { commandsIn } from './steps/arguments.ts';
 
@@ -65,18 +66,29 @@ function watchMinutes(root: Place): () => void {
   return () => cancel?.();
 }
 
-/** A worktree has none of the ignored files, such as installed packages. */
-async function prepareWorktree(root: Place): Promise<void> {
-  const { run, signal, frame } = root;
-  // Files that come from another machine may be an agent's, and an install would run its code.
-  const trusted = !run.host.fresh;
-  await run.recorder.sync();
-  for (const [index, argv] of frame.program.settings.setup.entries()) {
-    const key = `${run.state.start.run}-setup-${index}`;
+/**
+ * A worktree has none of the ignored files, such as installed packages. Files that come from another machine may be an
+ * agent's, and an install would run its code, so there the commands are not `trusted`.
+ */
+export async function runSetup(
+  { workspace, fresh }: Pick<Host, 'workspace' | 'fresh'>,
+  program: Program,
+  run: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const trusted = !fresh;
+  for (const [index, argv] of program.settings.setup.entries()) {
+    const key = `${run}-setup-${index}`;
     const command = { argv, authority: USER_AUTHORITY, trusted, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
-    const result = await run.host.workspace.run(command, { signal });
+    const result = await workspace.run(command, { signal });
     if (hasFailed(result)) throw new HeddleError('RUN-001', complaint(`The setup command ${argv[0]}`, result));
   }
+}
+
+async function prepareWorktree(root: Place): Promise<void> {
+  const { run, signal, frame } = root;
+  await run.recorder.sync();
+  await runSetup(run.host.workspace, frame.program, run.state.start.run, signal);
   emit(root, { type: 'run.prepared' });
 }
 

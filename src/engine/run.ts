@@ -12,6 +12,7 @@ import type { Host } from './host.ts';
 import type { Workspace } from './ports.ts';
 import type { Beneath } from './javascript/machine.ts';
 import { Recorder } from './recorder.ts';
+import type { Seat } from './seat.ts';
 import { Pool } from './slots.ts';
 
 /** Why a run stops before its workflow has ended. Whatever is in flight unwinds, and records no failure. */
@@ -57,7 +58,8 @@ export class Run {
 
   /** What a step failed with. Anything else goes on up: a halt, or a bug, which halts the run too. */
   failureOf(error: unknown, address?: string): Failure {
-    if (!this.halted && error instanceof HeddleError) return { address, ...error.failure };
+    if (!this.halted && error instanceof HeddleError)
+      return { ...error.failure, address: error.failure.address ?? address };
     this.halt({ fault: error });
     throw error;
   }
@@ -127,6 +129,8 @@ export interface Heritage {
   fresh: boolean;
   /** Some script is above it. */
   beneath?: Beneath;
+  /** It is inside an item that a worker of a cluster works on. */
+  seat?: Seat;
 }
 
 /** A spot inside a frame. */

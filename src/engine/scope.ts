@@ -54,6 +54,7 @@ export function scopeOf(visit: Visit<AgentStep>): Scope {
     start: run.state.start,
     authority,
     workspace: visit.workspace,
+    seat: visit.seat,
     signal,
     effect: (what, perform) => effect(visit, what, perform),
     spend: (spending) => spend(visit, spending),

@@ -25,8 +25,15 @@ export class Pool {
   }
 }
 
+/** What a strand has to have while it works. */
+export interface Claim {
+  /** Gives nothing to wait for once it is had. */
+  take(): Promise<void> | undefined;
+  give(): void;
+}
+
 /** One claim on a pool, which can be given up and taken again. Both are safe to repeat. */
-export class Slot {
+export class Slot implements Claim {
   readonly #pool: Pool;
   #wanted = false;
   #queued: Promise<void> | undefined;

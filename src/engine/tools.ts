@@ -7,6 +7,7 @@ import { reasonOf } from './abort.ts';
 import { effect, idempotencyKey, recall } from './effects.ts';
 import type { Tool, ToolContext } from './ports.ts';
 import type { Visit } from './run.ts';
+import { Lost, seated } from './seat.ts';
 
 /** A failure of the call is in its result. A halt, or the end of the step's time, goes on up. */
 export async function asToolCall(visit: Visit, tool: string, args: Json, body: () => Promise<Json>): Promise<ToolCall> {
@@ -14,6 +15,7 @@ export async function asToolCall(visit: Visit, tool: string, args: Json, body: (
     return { tool, args, ok: true, output: await body() };
   } catch (error) {
     if (visit.signal.aborted) throw reasonOf(visit.signal, error);
+    if (error instanceof Lost) throw error;
     const { code, message, details } =
       error instanceof HeddleError
         ? error.failure
@@ -33,7 +35,7 @@ function toolNamed(visit: Visit, name: string): Tool {
 function contextOf(visit: Visit, key: string, readOnly: boolean): ToolContext {
   const { run, authority, signal } = visit;
   return {
-    workspace: visit.workspace,
+    workspace: seated(visit),
     authority,
     readOnly,
     signal,

@@ -271,6 +271,8 @@ export type EventBody =
       value?: unknown;
       error?: Failure;
       usage?: Partial<Usage>;
+      /** Its worker went silent, so it was cut short, and has no outcome. */
+      lost?: boolean;
     }
   | { type: 'hold.opened'; hold: Hold }
   /** `digest` is that of what the hold showed. */

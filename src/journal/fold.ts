@@ -94,7 +94,7 @@ function applyToStep(state: RunState, event: RunEvent, step: StepState | undefin
     case 'effect.finished': {
       const effect = (step.effects[event.key] ??= { kind: event.kind, starts: 0 });
       effect.reserved = undefined;
-      effect.outcome = { value: event.value, error: event.error };
+      if (!event.lost) effect.outcome = { value: event.value, error: event.error };
       if (event.usage) charge(state, step, event.usage);
       return;
     }

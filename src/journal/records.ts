@@ -20,6 +20,8 @@ export type Request =
   | { type: 'decide'; address: string; key: string; decision: Decision }
   | { type: 'resume'; by: string; feedback?: string; budget?: Budget; keepHolds?: boolean }
   | { type: 'steer'; address: string; text: string; by: string }
+  /** Ctrl-C, for a run on a cluster. */
+  | { type: 'pause' }
   | { type: 'cancel'; by: string };
 
 export interface Letter {

@@ -66,12 +66,6 @@ export const json: Read<Json> = (node, label, reading) => {
   return mismatch(reading, node, label, 'a JSON value', 'Write a finite number, or put it in quotes.');
 };
 
-/** The reader of a key whose feature does not exist yet. To ignore the key would promise what nothing keeps. */
-export function unsupported(feature: string): Read<never> {
-  return (node, label, reading) =>
-    refuse(reading, node.at, `${label} is not supported: this version has no ${feature}.`, `Remove ${label}.`);
-}
-
 type Readers = Record<string, Read<unknown>>;
 
 export type Fields<R extends Readers> = { [K in keyof R]?: R[K] extends Read<infer T> ? T : never };

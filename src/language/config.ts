@@ -1,8 +1,10 @@
+import { CLUSTER_DEFAULTS, type ClusterSettings } from '../program/cluster.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Price, type Provider, type Settings } from '../program/settings.ts';
 import { modelName, models } from './agent-keys.ts';
 import { allow, budget, permits } from './authority.ts';
-import { listOf, mapOf, record, unsupported } from './collections.ts';
+import { listOf, mapOf, record } from './collections.ts';
+import { cluster } from './cluster.ts';
 import { commandLine, program } from './commands.ts';
 import type { Text } from './diagnostics.ts';
 import { type Read, readSource, refine, refuse } from './reader.ts';
@@ -78,12 +80,20 @@ export const config = record({
   setup: listOf(commandLine(program, word)),
   limits,
   merge: record({ verify: commandLine(program, word) }, { needs: ['verify'] }) as Read<{ verify: string[] }>,
-  cluster: unsupported('clusters'),
+  cluster,
 });
 
+export interface Config {
+  settings: Settings;
+  cluster?: ClusterSettings;
+}
+
 /** With any diagnostic, the settings are only the defaults. */
-export function parseConfig(source: Text): { settings: Settings; diagnostics: Diagnostic[] } {
+export function parseConfig(source: Text): Config & { diagnostics: Diagnostic[] } {
   const { value: given, diagnostics } = readSource(source, config, 'The config');
   if (!given || diagnostics.length > 0) return { settings: DEFAULT_SETTINGS, diagnostics };
-  return { settings: { ...DEFAULT_SETTINGS, ...given, limits: { ...DEFAULT_LIMITS, ...given.limits } }, diagnostics };
+  const { cluster: servers, ...rest } = given;
+  const settings = { ...DEFAULT_SETTINGS, ...rest, limits: { ...DEFAULT_LIMITS, ...given.limits } };
+  if (!servers) return { settings, diagnostics };
+  return { settings, cluster: { ...CLUSTER_DEFAULTS, ...servers } as ClusterSettings, diagnostics };
 }

@@ -129,6 +129,16 @@ const CONFIG = {
   merge: "How an agent's worktree is merged.",
   verify: 'The command that has to pass before a merge.',
   cluster: 'Runs on workers, through Temporal and PostgreSQL.',
+  temporal: 'The Temporal server, as HOST:PORT.',
+  postgres: 'The PostgreSQL database, as a URL. Keep its password in HEDDLE_POSTGRES_PASSWORD.',
+  'cluster.name': 'Sets this project apart from others on the same servers.',
+  namespace: "Temporal's namespace.",
+  tls: 'TLS to Temporal: true, or the files for a private authority or a client certificate.',
+  ca: "The PEM file of the authority that signed the server's certificate.",
+  cert: "The PEM file of this machine's certificate.",
+  'tls.key': "The PEM file of that certificate's key.",
+  server_name: "The name in the server's certificate.",
+  lease_seconds: 'How long a silent worker keeps its work.',
 };
 
 const TEST = {

@@ -40,6 +40,10 @@ export interface DriveOptions {
   fresh?: boolean;
   /** Stops the run at a deadline or a long wait. Its `run.stopped` says when to resume it with `keepHolds`. */
   parking?: Parking;
+  /** On a cluster: no worker has taken the run up after a few seconds. The call goes on waiting. */
+  onWaiting?: (run: string) => void;
+  /** On a cluster: `signal` ends the call, and the run goes on. */
+  detached?: boolean;
   /** Who decides, resumes or cancels, where the caller has verified that itself. The default is the system's user. */
   by?: string;
 }
@@ -134,6 +138,14 @@ export interface Verdict {
   line?: number;
 }
 
+/** Where a cluster's run has been brought to. Without a `branch`, its changes are in the workspace. */
+export interface Pulled {
+  run: string;
+  branch?: string;
+  /** A copy of its `run.dir`, if that holds anything. */
+  run_dir?: string;
+}
+
 export interface Health {
   home: string;
   sandbox: { state: 'on' | 'off' | 'missing'; detail: string };
@@ -199,6 +211,8 @@ export interface Project {
   save(run: string, name: string, options?: { at?: string }): Promise<string>;
   /** With `follow`, it goes on until no process is driving the run. `after` is an event's `seq`. */
   events(run: string, options?: { follow?: boolean; after?: number; signal?: AbortSignal }): AsyncIterable<RunEvent>;
+  /** Brings the changes of a cluster's run here. Throws `RUN-009`, and changes nothing, if an edit is in their way. */
+  pull(run: string): Promise<Pulled>;
   /** Removes this project's finished runs that are older than this, and gives their ids. */
   prune(options?: { olderThanDays?: number }): Promise<string[]>;
 

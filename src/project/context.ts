@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
-import { type Catalog, type CatalogOptions, openCatalog } from '../catalog/catalog.ts';
+import { type Catalog, type CatalogOptions, openCatalog, readCluster } from '../catalog/catalog.ts';
 import { findRoot, homeOf } from '../catalog/places.ts';
 import type { StandIns } from '../engine/host.ts';
 import type { Agent } from '../engine/ports.ts';
+import type { Seat } from '../engine/seat.ts';
 import type { RunStart } from '../journal/events.ts';
 import type { Settings } from '../program/settings.ts';
 import type { SigningKey } from '../store/key.ts';
 import type { Store } from '../store/store.ts';
 import type { FunctionTool, ProjectOptions } from './api.ts';
+import type { Cluster } from './cluster/cluster.ts';
 import { signatureOf } from './function-tools.ts';
 
 /** What a front end or a test may put in the place of this machine's own. */
@@ -29,6 +31,10 @@ export interface Context extends Pick<Parts, 'key' | 'settle'> {
   agent?: Agent;
   /** Its runs are tests, each in a copy of the workspace. */
   standIns?: StandIns;
+  /** On a worker: a seat for one item of the run that it drives. */
+  seat?: () => Seat;
+  /** The cluster that the config names, unless this process drives runs in a store of its caller's. */
+  cluster(): Promise<Cluster | undefined>;
   /** Opened when first needed, so that checking a file creates no state. */
   store(): Promise<Store>;
   close(): void;
@@ -38,9 +44,17 @@ export function openContext(options: ProjectOptions, parts: Parts): Context {
   const { env = process.env, tools = {} } = options;
   const cwd = resolve(options.cwd ?? '.');
   const home = homeOf(env);
+  const root = findRoot(cwd);
   let { store } = parts;
-  return {
-    root: findRoot(cwd),
+  let joined: Promise<Cluster | undefined> | undefined;
+  async function join(): Promise<Cluster | undefined> {
+    const settings = parts.store ? undefined : readCluster(root);
+    const cluster = settings && (await (await import('./cluster/cluster.ts')).openCluster(context, settings));
+    store ??= cluster?.store;
+    return cluster;
+  }
+  const context: Context = {
+    root,
     home,
     cwd,
     env,
@@ -48,7 +62,13 @@ export function openContext(options: ProjectOptions, parts: Parts): Context {
     agent: parts.agent,
     key: parts.key,
     settle: parts.settle,
+    cluster: () =>
+      (joined ??= join().catch((error: unknown) => {
+        joined = undefined;
+        throw error;
+      })),
     async store(): Promise<Store> {
+      if (!store) await context.cluster();
       if (store) return store;
       const { openStore } = await import('../store/sqlite.ts');
       store ??= openStore(home);
@@ -57,8 +77,10 @@ export function openContext(options: ProjectOptions, parts: Parts): Context {
     close(): void {
       store?.close();
       store = undefined;
+      joined = undefined;
     },
   };
+  return context;
 }
 
 export function catalogOptions({ root, home, cwd, env, tools }: Context): CatalogOptions {

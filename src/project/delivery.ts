@@ -15,7 +15,7 @@ import { loadState, summaryOf } from './stored.ts';
 
 const POLL_MS = 20;
 
-interface Delivery {
+export interface Delivery {
   run: string;
   wish: Wish;
   options: DriveOptions;
@@ -42,7 +42,7 @@ async function driveHere(context: Context, delivery: Delivery, lease: Lease, let
 }
 
 /** Of two people who decide one hold at once, the one who came second has to be told. */
-async function requireHeeded(store: Store, { start, seq }: RunState, request: Request): Promise<void> {
+export async function requireHeeded(store: Store, { start, seq }: RunState, request: Request): Promise<void> {
   if (request.type !== 'decide') return;
   const { address, key, decision } = request;
   for await (const page of store.entries(start.run, seq)) {
@@ -67,6 +67,8 @@ async function afterHandover(store: Store, before: RunState, request: Request): 
 /** Drives the run on with a person's wish, or hands the wish to the process that is driving it. */
 export async function deliver(context: Context, delivery: Delivery): Promise<RunSummary> {
   const { run, wish, options } = delivery;
+  const cluster = await context.cluster();
+  if (cluster) return (await import('./cluster/submitting.ts')).forward(context, cluster, delivery);
   const store = await context.store();
   const free = await store.claim(run);
   if (free) return driveHere(context, delivery, free);
@@ -89,6 +91,7 @@ export async function leaveWords(context: Context, run: string, wish: Wish): Pro
   const store = await context.store();
   const letter = await store.post(run, wish(await loadState(store, run), false));
   // Once this returns, the next model call has them.
-  while ((await store.owned(run)) && (await store.pending(run, letter))) await sleep(POLL_MS);
+  const isAtWork = async (): Promise<boolean> => (await context.cluster())?.isDriven(run) ?? store.owned(run);
+  while ((await isAtWork()) && (await store.pending(run, letter))) await sleep(POLL_MS);
   return summaryOf(store, run);
 }

@@ -58,7 +58,7 @@ function lazyAgent({ agent, env }: Context): Agent {
 }
 
 /** A view cannot fail a run. */
-function harmless<Args extends unknown[]>(listener: (...args: Args) => unknown): (...args: Args) => void {
+export function harmless<Args extends unknown[]>(listener: (...args: Args) => unknown): (...args: Args) => void {
   return (...args) => {
     try {
       const result = listener(...args);
@@ -124,6 +124,7 @@ export async function driveRun(
     signal,
     fresh,
     parking,
+    seat: context.seat,
     onEvent:
       (onEvent ?? tracing) &&
       harmless((event) => {

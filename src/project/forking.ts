@@ -34,7 +34,9 @@ export async function fork(
   if (from !== undefined) await showStep(store, run, from);
   const { start, budget } = await loadState(store, run);
   const { task, model, byModel, entry } = start;
-  const context = { ...caller, root: start.project, cwd: start.project };
+  // A cluster's run may have come from any machine.
+  const root = (await caller.cluster()) ? caller.root : start.project;
+  const context = { ...caller, root, cwd: root };
   const inputs = Object.fromEntries(Object.entries(start.inputs).filter(([name]) => start.given.includes(name)));
   const same = { task, inputs, model, byModel, budget, context: start.context };
   const plan = await planRun(context, start.target, same, start.answers);

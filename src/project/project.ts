@@ -77,6 +77,7 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     async *events(run, options) {
       yield* (await watching()).eventsOf(...(await at(run)), options);
     },
+    pull: async (run) => (await import('./cluster/pulling.ts')).pullRun(context, (await at(run))[1]),
     prune: async (options) => (await import('./prune.ts')).prune(context, options?.olderThanDays),
 
     async *trace(run) {

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { isFinished } from '../journal/state.ts';
 import { HeddleError } from '../program/errors.ts';
 import { removeWorktree } from '../workspace/worktree.ts';
@@ -17,7 +19,9 @@ export async function prune(context: Context, olderThanDays = 30): Promise<strin
     // A run that waited at a gate for weeks is as old as its end.
     if ((await loadState(store, run)).at > cutoff || (await store.owned(run))) continue;
     if (branch) await removeWorktree({ repository: root, home, run, env });
-    if (await store.remove(run)) removed.push(run);
+    if (!(await store.remove(run))) continue;
+    rmSync(join(home, 'pulled', run), { recursive: true, force: true });
+    removed.push(run);
   }
   return removed;
 }

@@ -2,7 +2,7 @@ import type { RunStart } from '../journal/events.ts';
 import { initialState } from '../journal/fold.ts';
 import type { RunSummary } from '../journal/views.ts';
 import { USER_AUTHORITY } from '../program/authority.ts';
-import { stepsOf } from '../program/program.ts';
+import { type Program, stepsOf } from '../program/program.ts';
 import type { DriveOptions, RunOptions, StartedRun } from './api.ts';
 import type { Context } from './context.ts';
 import { driveRun, generates, workspaceOf } from './driving.ts';
@@ -27,12 +27,22 @@ export async function enterAt(
   });
 }
 
-async function intoWorktree({ root: repository, home, env }: Context, start: RunStart): Promise<() => Promise<void>> {
+export async function intoWorktree(
+  { root: repository, home, env }: Context,
+  start: RunStart,
+): Promise<() => Promise<void>> {
   const { addWorktree, removeWorktree } = await import('../workspace/worktree.ts');
   const place = { repository, home, env, run: start.run };
   const { root, branch } = await addWorktree(place);
   Object.assign(start, { workspace: root, branch });
   return () => removeWorktree(place);
+}
+
+/** Gates show their diff against it. */
+export async function noteFirstTree(context: Context, program: Program, start: RunStart): Promise<void> {
+  if (stepsOf(program).some(({ gate }) => gate) || generates(program)) {
+    start.tree = await workspaceOf(context, program, start).tree({ first: true });
+  }
 }
 
 /** Drives a planned run to its first stop. */
@@ -41,6 +51,8 @@ export async function launch(
   { program, start }: Plan,
   options: DriveOptions & { worktree?: boolean },
 ): Promise<RunSummary> {
+  const cluster = await context.cluster();
+  if (cluster) return (await import('./cluster/submitting.ts')).submit(context, cluster, { program, start }, options);
   const store = await context.store();
   const { run, project, planId } = start;
   const lease = await store.create({ run, project, planId, program });
@@ -48,9 +60,7 @@ export async function launch(
   let leaveWorktree: (() => Promise<void>) | undefined;
   try {
     if (options.worktree) leaveWorktree = await intoWorktree(context, start);
-    if (stepsOf(program).some(({ gate }) => gate) || generates(program)) {
-      start.tree = await workspaceOf(context, program, start).tree({ first: true });
-    }
+    await noteFirstTree(context, program, start);
     return await driveRun(context, { lease, program, state }, options);
   } finally {
     if (state.seq === 0) await leaveWorktree?.();

@@ -38,6 +38,8 @@ export async function observe(store: Store, run: string, load: () => Promise<Run
   const wasOwned = await store.owned(run);
   const state = await load();
   if (state.status === 'running' && !wasOwned && !(await store.owned(run))) state.status = 'interrupted';
+  // On a cluster it is between two workers, or waits for a timer.
+  else if (state.status === 'interrupted' && wasOwned && (await store.owned(run))) state.status = 'running';
   return state;
 }
 

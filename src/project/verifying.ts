@@ -7,7 +7,8 @@ import { verifyFile, verifyRun } from './proof/verify.ts';
 import { runId } from './stored.ts';
 
 export async function verify(context: Context, runOrFile: string, signer?: string): Promise<Verdict> {
-  const signers = [(context.key ?? signingKey(context.home)).signer, ...(signer === undefined ? [] : [signer])];
+  const key = context.key ?? (await (await context.cluster())?.key()) ?? signingKey(context.home);
+  const signers = [key.signer, ...(signer === undefined ? [] : [signer])];
   const file = resolve(context.cwd, runOrFile);
   if (existsSync(file) || /[./\\]/.test(runOrFile)) return verifyFile(file, signers);
   const store = await context.store();

@@ -51,3 +51,8 @@ export function unpack(packed: string, fetch: (hash: string) => string): string 
     .map((part, index) => (index % 2 === 0 ? part : unpack(fetch(part), fetch)))
     .join('');
 }
+
+/** The hashes of the values that stand directly in it. */
+export function referencesIn(packed: string): string[] {
+  return packed.split(MARK).filter((_, index) => index % 2 === 1);
+}

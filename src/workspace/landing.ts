@@ -56,14 +56,27 @@ async function write(site: RunPlace, repository: Repository, tree: string, chang
   });
 }
 
-/** Completes a merge that was cut short. With `undo`, or if one of its files has been edited since, it is taken back. */
-async function settle(site: RunPlace, repository: Repository, { from, to }: Intent, undo: boolean): Promise<boolean> {
+/** How the files that differ between two trees stand on disk, against each of them. */
+async function standing(site: RunPlace, repository: Repository, { from, to }: Pick<Merge, 'from' | 'to'>) {
   const options = privately(site, repository);
   const changes = await changesOf(from, to, options);
   for (const { path } of changes) clearBeside(site.root, join(repository.top, path));
   const now = await asOnDisk(site, repository, from, changes);
   const [back, onward] = await Promise.all([changesOf(now, from, options), changesOf(now, to, options)]);
-  const pending = new Set(onward.map(({ path }) => path));
+  return { back, onward, pending: new Set(onward.map(({ path }) => path)) };
+}
+
+/** Makes the change between two trees, whatever else has changed. Gives the files that are in its way, if any. */
+export async function carryOver(site: RunPlace, repository: Repository, from: string, to: string): Promise<string[]> {
+  const { back, onward, pending } = await standing(site, repository, { from, to });
+  const edited = back.map(({ path }) => path).filter((path) => pending.has(path));
+  if (edited.length === 0) await write(site, repository, to, onward);
+  return edited;
+}
+
+/** Completes a merge that was cut short. With `undo`, or if one of its files has been edited since, it is taken back. */
+async function settle(site: RunPlace, repository: Repository, { from, to }: Intent, undo: boolean): Promise<boolean> {
+  const { back, onward, pending } = await standing(site, repository, { from, to });
   const landed = back.filter(({ path }) => !pending.has(path));
   const completes = !undo && landed.length === back.length;
   await (completes ? write(site, repository, to, onward) : write(site, repository, from, landed));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { HeddleError } from '../program/errors.ts';
 import { noteArrival, notedTrees, noteTree, writersOf } from './arrivals.ts';
 import { type Artifact, restoreArtifacts, saveArtifacts } from './artifacts.ts';
+import { emptyFolders, makeFolders } from './empty-folders.ts';
 import { type GitOptions, git, gitBytes } from './git.ts';
 import { gitId, writeCommit, writeTree } from './objects.ts';
 import { pathFrom, realPath } from './paths.ts';
@@ -31,6 +32,8 @@ export interface CaptureOptions {
   keep?: string[];
 }
 
+export type Bundles = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
 interface Manifest {
   head?: string;
   /** The workspace, from the top of the checkout. */
@@ -39,6 +42,8 @@ interface Manifest {
   writers: Record<string, string>;
   /** The trees of drafts and merges. */
   trees: string[];
+  /** The empty ones. */
+  folders?: string[];
 }
 
 /** Only reads the repository. There is no bundle where nothing has changed, and `capture` is then `since`. */
@@ -56,12 +61,14 @@ export async function captureWorkspace(
     );
   }
   const options = privately(site, repository);
-  const [head, { artifacts, tree: blobs }] = await Promise.all([
+  const [head, { artifacts, tree: blobs }, folders] = await Promise.all([
     gitId(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'], options).catch(() => undefined),
     saveArtifacts(inRun(site, 'files'), options),
+    emptyFolders(options),
   ]);
   const [writers, trees] = [await writersOf(site), notedTrees(site)];
-  const manifest: Manifest = { head, folder: pathFrom(repository.top, site.root) ?? '', artifacts, writers, trees };
+  const folder = pathFrom(repository.top, site.root) ?? '';
+  const manifest: Manifest = { head, folder, artifacts, writers, trees, folders };
   const listed = await gitId(['hash-object', '-w', '--stdin'], { ...options, input: JSON.stringify(manifest) });
   const kept = [...new Set([...keep, ...trees, ...Object.values(writers)])].map((id): [string, 'tree', string] => [
     id,
@@ -88,6 +95,19 @@ async function bundleOf(commit: string, known: string[], options: GitOptions): P
   return Buffer.concat([Buffer.from(header), pack]);
 }
 
+export async function unbundle(place: Omit<RunPlace, 'root'>, bundles: Bundles, options: GitOptions): Promise<void> {
+  mkdirSync(inRun(place), { recursive: true, mode: 0o700 });
+  const file = inRun(place, `arriving-${process.pid}.bundle`);
+  for await (const bundle of bundles) {
+    writeFileSync(file, bundle);
+    await git(['bundle', 'unbundle', file], options).finally(() => rmSync(file));
+  }
+}
+
+export async function manifestOf({ commit }: Pick<Capture, 'commit'>, options: GitOptions): Promise<Manifest> {
+  return JSON.parse(await git(['cat-file', 'blob', `${commit}:manifest`], options)) as Manifest;
+}
+
 /**
  * Makes `top` the checkout that was captured, with a detached HEAD, and gives the workspace inside it. `top` is a
  * folder of the engine's own, since all in it but ignored files is replaced; it need not exist. `bundles` are those
@@ -96,7 +116,7 @@ async function bundleOf(commit: string, known: string[], options: GitOptions): P
 export async function restoreWorkspace(
   place: Omit<RunPlace, 'root'> & { top: string },
   { commit, files }: Capture,
-  bundles: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  bundles: Bundles,
 ): Promise<string> {
   const { top, env } = place;
   const options = { cwd: top, env };
@@ -104,14 +124,8 @@ export async function restoreWorkspace(
   if (!existsSync(join(top, '.git'))) {
     await git(['init', '--quiet', ...(commit.length === 40 ? [] : ['--object-format=sha256'])], options);
   }
-  const file = inRun(place, `arriving-${process.pid}.bundle`);
-  for await (const bundle of bundles) {
-    writeFileSync(file, bundle);
-    await git(['bundle', 'unbundle', file], options).finally(() => rmSync(file));
-  }
-  const { head, folder, artifacts, writers, trees } = JSON.parse(
-    await git(['cat-file', 'blob', `${commit}:manifest`], options),
-  ) as Manifest;
+  await unbundle(place, bundles, options);
+  const { head, folder, artifacts, writers, trees, folders } = await manifestOf({ commit }, options);
   await git(['read-tree', '--reset', '-u', files], options);
   await git(['clean', '-fdq'], options);
   if (head) await git(['update-ref', '--no-deref', 'HEAD', head], options);
@@ -121,6 +135,6 @@ export async function restoreWorkspace(
   for (const name of ['writers', 'trees']) rmSync(inRun(place, name), { recursive: true, force: true });
   for (const [slug, tree] of Object.entries(writers)) noteArrival(place, slug, tree);
   for (const tree of trees) noteTree(place, tree);
-  mkdirSync(join(top, folder), { recursive: true });
+  makeFolders(top, [folder, ...(folders ?? [])]);
   return realPath(join(top, folder));
 }

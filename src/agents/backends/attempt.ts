@@ -1,7 +1,8 @@
 import type { ToolCall } from '../../journal/events.ts';
 import type { Usage } from '../../program/budget.ts';
+import { steeringText } from '../../program/template.ts';
 import type { Briefing } from '../backend.ts';
-import type { Model, ModelFailure, ModelReply, ReplyPart, ToolDefinition } from '../model.ts';
+import type { Model, ModelFailure, ModelReply, ModelRequest, ReplyPart, ToolDefinition } from '../model.ts';
 import type { History } from './history.ts';
 import { quote, usageOf } from './quote.ts';
 import { sizeOf } from './size.ts';
@@ -65,14 +66,14 @@ function fitWindow(history: History, model: Model, most: number): number {
 export function hear({ briefing, history, watched }: Line, key: string): void {
   if (!watched) return;
   for (const words of [...briefing.tally.notes.splice(0), ...briefing.scope.steering(key)]) {
-    history.add({ role: 'user', text: `The person who runs this workflow says:\n${words}` });
+    history.add({ role: 'user', text: steeringText(words) });
   }
 }
 
 async function send(line: Line, model: Model, cap: number): Promise<[ModelReply | ModelFailure, Partial<Usage>]> {
   const { scope, choice } = line.briefing;
   let streamed = '';
-  const result = await model.call({
+  const request: ModelRequest = {
     system: line.system,
     messages: line.history.messages,
     tools: line.tools,
@@ -84,7 +85,10 @@ async function send(line: Line, model: Model, cap: number): Promise<[ModelReply 
       streamed += text;
       if (line.watched) scope.stream(text);
     },
-  });
+  };
+  const result = await (scope.seat
+    ? scope.seat.call<ModelReply | ModelFailure>(model.name, { ...request, signal: undefined }, scope.signal)
+    : model.call(request));
   const usage = result.usage ?? (result.kind === 'reply' ? 'unknown' : {});
   if (usage !== 'unknown') return [result, usage];
   scope.warn(`${model.name} did not report what a call used, so an estimate was charged.`);

@@ -1,6 +1,7 @@
 import { parseAs } from '../../schema/parse.ts';
 import { parseBudget } from '../../program/budget-text.ts';
 import { drive } from '../drive.ts';
+import { exactly } from '../inputs.ts';
 import { flag, type Invocation, word } from '../invocation.ts';
 import { present } from '../output.ts';
 
@@ -25,7 +26,8 @@ export async function answer(invocation: Invocation): Promise<number> {
   const at = flag(invocation, 'at');
   const { holds } = await project.summary(run);
   const question = holds.find(({ kind, address }) => kind === 'ask' && (at ?? address) === address);
-  const value = parseAs(question?.schema ?? { type: 'string' }, word(invocation, 1));
+  const text = word(invocation, 1);
+  const value = exactly(parseAs(question?.schema ?? { type: 'string' }, text), text);
   return drive(invocation, (watching) => project.answer(run, value, { at, ...watching }), run);
 }
 
@@ -44,7 +46,7 @@ export async function fork(invocation: Invocation): Promise<number> {
 
 export async function cancel(invocation: Invocation): Promise<number> {
   const project = await invocation.project();
-  return drive(invocation, () => project.cancel(word(invocation, 0)));
+  return drive(invocation, ({ onWaiting }) => project.cancel(word(invocation, 0), { onWaiting }));
 }
 
 export async function steer(invocation: Invocation): Promise<void> {

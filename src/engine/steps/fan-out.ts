@@ -1,6 +1,7 @@
 import type { StepOutcome } from '../../journal/events.ts';
+import { isGranted } from '../../program/authority.ts';
 import { HeddleError } from '../../program/errors.ts';
-import type { ForEachStep, ParallelStep, Step } from '../../program/program.ts';
+import { type ForEachStep, type ParallelStep, type Step, workflowOf } from '../../program/program.ts';
 import { clip, referenceText } from '../../program/template.ts';
 import { requireValid } from '../../program/valid.ts';
 import { mayChangeFiles, permitsWriting } from '../../program/writing.ts';
@@ -58,6 +59,15 @@ async function writersAmong(visit: FanOut): Promise<Step[]> {
   return writers.length > 0 && (await recall(visit, 'worktrees', 'fact', isWatched)) ? writers : [];
 }
 
+/** On a cluster, calls that have agents or commands are spread over the workers. A fan-out inside one stays with it. */
+function isSpread({ step, run, frame, seat }: FanOut): boolean {
+  if (!run.host.seat || seat || step.kind !== 'for_each' || step.body.kind !== 'call') return false;
+  const { target } = step.body;
+  if (!('workflow' in target)) return true;
+  const { effects } = workflowOf(frame.program, target.workflow).contract;
+  return Boolean(effects.agents) || isGranted(effects.exec);
+}
+
 /** The outcomes of the strands that started. Once one fails or ends the workflow, no more start. */
 async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcome | undefined)[]> {
   const { step, node, run, signal } = visit;
@@ -71,6 +81,7 @@ async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcom
   const together = step.concurrency > 1 && strands.length > 1;
   const sideBySide = visit.sideBySide || together;
   const writers = together ? await writersAmong(visit) : [];
+  const spreads = together && isSpread(visit);
   const pool = new Pool(step.concurrency);
   const outcomes: (StepOutcome | undefined)[] = [];
   const running: Promise<unknown>[] = [];
@@ -83,9 +94,16 @@ async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcom
         slot.give();
         continue;
       }
-      const done = visit.activity.child({ slots: [slot] }, async (activity) => {
+      const own = spreads ? run.host.seat?.() : undefined;
+      const seat = own ?? visit.seat;
+      const done = visit.activity.child({ slots: own ? [slot, own] : [slot] }, async (activity) => {
+        if (own && !steps[strand.addressOf(1)]) {
+          // The wait for a seat is no part of the item's time, and another item may fail meanwhile.
+          await activity.work(signal, async () => {});
+          if (stopped) return;
+        }
         outcomes[index] = await runStrand(
-          { ...visit, activity, sideBySide, apart: writers.includes(strand.step), locals: strand.locals },
+          { ...visit, activity, seat, sideBySide, apart: writers.includes(strand.step), locals: strand.locals },
           node.address,
           strand,
         );

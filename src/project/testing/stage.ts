@@ -26,7 +26,7 @@ export async function onStage<T>(
   let copier: ReturnType<typeof copierOf> | undefined;
   try {
     return await work({
-      context: { ...project, store: async () => store },
+      context: { ...project, cluster: async () => undefined, store: async () => store },
       folder,
       copier: () => (copier ??= copierOf(project, folder)),
       routes: new RouteTally(),

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunEvent } from '../../journal/events.ts';
+import type { RunSummary } from '../../journal/views.ts';
+import { HeddleError } from '../../program/errors.ts';
+import { standingOf } from '../../store/postgres/agenda.ts';
+import type { DriveOptions } from '../api.ts';
+import type { Context } from '../context.ts';
+import { harmless } from '../driving.ts';
+import { startOf, summaryOf } from '../stored.ts';
+import type { Cluster } from './cluster.ts';
+import { pull } from './pulling.ts';
+
+/** A run is looked at less often the longer it has been watched. */
+const [LEAST_POLL_MS, MOST_POLL_MS] = [10, 250];
+const UNATTENDED_MS = 3000;
+/** A worker has this long to confirm a pause. It stands in the inbox either way. */
+const PAUSE_MS = 5000;
+
+/** Passing from one worker to the next is no stop. */
+function isHandover(event: RunEvent): boolean {
+  return event.type === 'run.resumed' || (event.type === 'run.stopped' && event.wake !== undefined);
+}
+
+/** Says whether the run has stopped, which it has not where the watcher gave up. */
+async function watch(cluster: Cluster, run: string, from: number, options: DriveOptions): Promise<boolean> {
+  const { store, postgres } = cluster;
+  const { signal, detached } = options;
+  const onEvent = options.onEvent && harmless(options.onEvent);
+  let onWaiting = options.onWaiting && harmless(options.onWaiting);
+  const began = performance.now();
+  let [after, deadline] = [from, Infinity];
+  for (;;) {
+    // Asked before reading, so that the last events are not missed.
+    const { isGoing, refusal } = await standingOf(postgres.query, run);
+    for await (const page of onEvent || onWaiting ? store.entries(run, after) : []) {
+      for (const { event } of page) {
+        if (event.type !== 'run.started') onWaiting = undefined;
+        if (after === from || !isHandover(event)) onEvent?.(event, run);
+        after = event.seq;
+      }
+    }
+    if (!isGoing && refusal) throw HeddleError.from(refusal);
+    if (!isGoing) return true;
+    const now = performance.now();
+    if (now > deadline || (signal?.aborted && detached)) return false;
+    if (signal?.aborted && deadline === Infinity) {
+      await store.post(run, { type: 'pause' });
+      await (await cluster.temporal()).nudge(run);
+      deadline = now + PAUSE_MS;
+    }
+    if (now - began > UNATTENDED_MS) {
+      onWaiting?.(run);
+      onWaiting = undefined;
+    }
+    await sleep(Math.min(MOST_POLL_MS, LEAST_POLL_MS + (now - began) / 50));
+  }
+}
+
+/** Watches a run to its next stop. The workspace that it started in then gets its changes. */
+export async function follow(
+  context: Context,
+  cluster: Cluster,
+  { run, after }: { run: string; after: number },
+  options: DriveOptions,
+): Promise<RunSummary> {
+  const hasStopped = await watch(cluster, run, after, options);
+  const summary = await summaryOf(cluster.store, run);
+  if (!hasStopped) return options.detached ? summary : { ...summary, status: 'interrupted' };
+  if ((await startOf(cluster.store, run)).project === context.root) await pull(context, cluster, run);
+  return summary;
+}

@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sha256 } from '../../program/digest.ts';
+import { HeddleError } from '../../program/errors.ts';
+import { prepareHome } from '../../store/home.ts';
+import { bundlesOf, parcelOf } from '../../store/postgres/agenda.ts';
+import { removeFolder } from '../../workspace/checkouts.ts';
+import { git } from '../../workspace/git.ts';
+import { realPath } from '../../workspace/paths.ts';
+import { takeChanges } from '../../workspace/returning.ts';
+import { inRun } from '../../workspace/site.ts';
+import type { RunPlace } from '../../workspace/snapshot.ts';
+import { type Capture, unbundle } from '../../workspace/transfer.ts';
+import type { Pulled } from '../api.ts';
+import type { Context } from '../context.ts';
+import { startOf, summaryOf } from '../stored.ts';
+import type { Cluster } from './cluster.ts';
+
+/** Gives `work` a folder for git objects, apart from the run's own, which a worker on this machine may be using. */
+export async function inPassing<T>(context: Context, root: string, work: (place: RunPlace) => Promise<T>): Promise<T> {
+  prepareHome(context.home);
+  const run = `passing-${randomBytes(6).toString('hex')}`;
+  const place = { home: realPath(context.home), env: context.env, root, run };
+  try {
+    return await work(place);
+  } finally {
+    await removeFolder(inRun(place));
+  }
+}
+
+/** Brings what a run has changed since the last pull into this workspace, or onto its branch here. */
+export async function pull(context: Context, { store, postgres }: Cluster, run: string): Promise<Pulled> {
+  const { root, env } = context;
+  const { query } = postgres;
+  const folder = join(context.home, 'pulled', run, sha256(root).slice(0, 8));
+  const [mark, runDir] = [join(folder, 'last.json'), join(folder, 'files')];
+  const [{ branch }, first, { place: last, capture: to }] = await Promise.all([
+    startOf(store, run),
+    parcelOf<Capture>(query, run, 'first'),
+    parcelOf<Capture>(query, run, 'last'),
+  ]);
+  const from = existsSync(mark) ? (JSON.parse(readFileSync(mark, 'utf8')) as Capture) : first.capture;
+  const pulled = (): Pulled => ({ run, branch, run_dir: existsSync(runDir) ? runDir : undefined });
+  if (from.commit === to.commit) return pulled();
+  try {
+    await inPassing(context, root, async (place) => {
+      if (!branch) return takeChanges(place, runDir, { from, to, bundles: bundlesOf(query, run, 0, last) });
+      await unbundle(place, bundlesOf(query, run, 0, last), { cwd: root, env });
+      await git(['fetch', '--quiet', '--no-write-fetch-head', '.', `${to.head}:refs/heads/${branch}`], {
+        cwd: root,
+        env,
+      });
+      return takeChanges(place, runDir, { from: { ...from, files: to.files }, to, bundles: [] });
+    });
+  } catch (error) {
+    if (!(error instanceof HeddleError) || error.code === 'STORE-001') throw error;
+    const { status } = await summaryOf(store, run);
+    const fix = `Set your own changes aside, then run "heddle pull ${run}".`;
+    throw new HeddleError('RUN-009', `The run (${status}) has changes that are not here yet. ${error.message} ${fix}`);
+  }
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(mark, JSON.stringify(to));
+  return pulled();
+}
+
+export async function pullRun(context: Context, run: string): Promise<Pulled> {
+  const cluster = await context.cluster();
+  if (cluster) return pull(context, cluster, run);
+  throw new HeddleError('RUN-011', 'Only the runs of a cluster have to be pulled. This one made its changes here.');
+}

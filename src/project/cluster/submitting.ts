@@ -1,0 +1,83 @@
+import { link } from '../../journal/chain.ts';
+import type { RunEvent, RunStart } from '../../journal/events.ts';
+import { apply, initialState } from '../../journal/fold.ts';
+import { summarise } from '../../journal/summary.ts';
+import type { RunSummary } from '../../journal/views.ts';
+import { forgetRefusal, standingOf } from '../../store/postgres/agenda.ts';
+import type { ClusterBatch, Parcel } from '../../store/postgres/appending.ts';
+import { captureWorkspace } from '../../workspace/transfer.ts';
+import type { DriveOptions } from '../api.ts';
+import type { Context } from '../context.ts';
+import { type Delivery, requireHeeded } from '../delivery.ts';
+import { flightsOf } from '../flights.ts';
+import type { Plan } from '../planning.ts';
+import { intoWorktree, noteFirstTree } from '../starting.ts';
+import { loadState } from '../stored.ts';
+import type { Cluster } from './cluster.ts';
+import { follow } from './following.ts';
+import { inPassing } from './pulling.ts';
+
+function firstParcel(context: Context, { program, start }: Plan): Promise<Parcel> {
+  return inPassing(context, start.workspace, async (place) => {
+    const passing = { ...start, run: place.run };
+    await noteFirstTree(context, program, passing);
+    start.tree = passing.tree;
+    const { capture, bundle } = await captureWorkspace(place, { keep: start.tree ? [start.tree] : [] });
+    return { place: 1, capture: JSON.stringify(capture), bundle: bundle as Buffer };
+  });
+}
+
+function firstBatch(start: RunStart, parcel: Parcel): ClusterBatch {
+  const event: RunEvent = { seq: 1, at: Date.now(), frame: '', type: 'run.started', start };
+  const json = JSON.stringify(event);
+  const entry = { event, json, hash: link('', json) };
+  const state = initialState(start);
+  apply(state, entry);
+  return { entries: [entry], summary: summarise(state), parcel, wake: 0 };
+}
+
+/** Stores a planned run with its workspace, for the workers, and watches it to its first stop. */
+export async function submit(
+  context: Context,
+  cluster: Cluster,
+  plan: Plan,
+  options: DriveOptions & { worktree?: boolean },
+): Promise<RunSummary> {
+  const { store } = cluster;
+  const { program, start } = plan;
+  const { run, project, planId } = start;
+  const temporal = await cluster.temporal();
+  // Each machine has the project somewhere else.
+  if (start.context === project) start.context = `cluster ${cluster.settings.name}`;
+  const lease = await store.create({ run, project, planId, program });
+  let leaveWorktree: (() => Promise<void>) | undefined;
+  try {
+    await flightsOf(store, start)(start.workflow);
+    if (options.worktree) leaveWorktree = await intoWorktree(context, start);
+    const parcel = await firstParcel(context, plan);
+    start.workspace = project;
+    await lease.append(firstBatch(start, parcel));
+  } finally {
+    await leaveWorktree?.();
+    await lease.release();
+  }
+  await temporal.nudge(run);
+  return follow(context, cluster, { run, after: 0 }, options);
+}
+
+/** Leaves a person's wish for the workers, and watches the run to its next stop. */
+export async function forward(context: Context, cluster: Cluster, delivery: Delivery): Promise<RunSummary> {
+  const { run, wish, options } = delivery;
+  const { store, postgres } = cluster;
+  const temporal = await cluster.temporal();
+  const [state, { isGoing }] = await Promise.all([loadState(store, run), standingOf(postgres.query, run)]);
+  // Whoever stored the run or a letter may have died before it told Temporal.
+  if (isGoing) await temporal.nudge(run);
+  const request = wish(state, isGoing && state.status !== 'held' && state.status !== 'failed', options.by);
+  await forgetRefusal(postgres.query, run);
+  const letter = await store.post(run, request);
+  await temporal.nudge(run);
+  const summary = await follow(context, cluster, { run, after: state.seq }, options);
+  if (!(await store.pending(run, letter))) await requireHeeded(store, state, request);
+  return summary;
+}

@@ -1,0 +1,14 @@
+import { HeddleError } from '../program/errors.ts';
+import { codeOf } from './faults.ts';
+
+/** Loads one of the libraries that only a cluster needs. */
+export async function peer<T>(name: string, load: () => Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    if (!codeOf(error).endsWith('MODULE_NOT_FOUND')) throw error;
+    const wanted = `pg @temporalio/client${name.endsWith('/worker') ? ` ${name} @temporalio/workflow @temporalio/activity` : ''}`;
+    const fix = `Install it beside Heddle, with -g if Heddle is global: npm install ${wanted}`;
+    throw new HeddleError('RUN-011', `"cluster" needs the package ${name}. ${fix}`);
+  }
+}
