@@ -71,12 +71,12 @@ function watchMinutes(root: Place): () => void {
  * agent's, and an install would run its code, so there the commands are not `trusted`.
  */
 export async function runSetup(
-  { workspace, fresh }: Pick<Host, 'workspace' | 'fresh'>,
+  workspace: Workspace,
   program: Program,
   run: string,
   signal: AbortSignal,
+  trusted = false,
 ): Promise<void> {
-  const trusted = !fresh;
   for (const [index, argv] of program.settings.setup.entries()) {
     const key = `${run}-setup-${index}`;
     const command = { argv, authority: USER_AUTHORITY, trusted, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
@@ -88,7 +88,7 @@ export async function runSetup(
 async function prepareWorktree(root: Place): Promise<void> {
   const { run, signal, frame } = root;
   await run.recorder.sync();
-  await runSetup(run.host.workspace, frame.program, run.state.start.run, signal);
+  await runSetup(run.host.workspace, frame.program, run.state.start.run, signal, !run.host.fresh);
   emit(root, { type: 'run.prepared' });
 }
 
