@@ -120,6 +120,7 @@ export function rig(script: Said[] | ((request: Sent, ordinal: number) => Said),
     spend: (spending) => recall(spending.key, spending.kind, () => spend(spending)),
     tool: call,
     workflow: call,
+    isSteered: () => state.words.length > 0,
     steering(key) {
       if (!journal.has(`steer/${key}`)) journal.set(`steer/${key}`, { kind: 'fact', value: state.words.splice(0) });
       return journal.get(`steer/${key}`).value;

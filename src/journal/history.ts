@@ -1,3 +1,4 @@
+import { steeringText } from '../program/template.ts';
 import type { Context, JournalEntry, RunEvent, StepOutcome, ToolCall } from './events.ts';
 import { apply } from './fold.ts';
 import { SUBMITTED_SCRIPT } from './fold-steps.ts';
@@ -20,6 +21,8 @@ export interface History {
   steps: Map<string, Past>;
   focus?: string;
   context?: Context;
+  /** What people said to its agent after the context was put together. */
+  heard?: string[];
   outcome?: StepOutcome;
   script?: StepDetail['script'];
   log?: string[];
@@ -54,6 +57,10 @@ export function remember(history: History, entry: JournalEntry): void {
 function rememberFocus(history: History, event: RunEvent, step: StepState): void {
   if (event.type === 'step.finished') history.outcome = event.outcome;
   if (event.type === 'step.logged') (history.log ??= []).push(event.kind === 'log' ? event.text : `# ${event.text}`);
+  if (event.type === 'step.heard') {
+    const words = step.effects[event.key]?.outcome?.value as string[];
+    (history.heard ??= []).push(...words.map(steeringText));
+  }
   if (event.type === 'hold.released') {
     history.decisions.push({ ...event.decision, at: new Date(event.at).toISOString(), digest: event.digest });
   }
@@ -61,7 +68,8 @@ function rememberFocus(history: History, event: RunEvent, step: StepState): void
   const value = event.type === 'effect.finished' ? event.value : undefined;
   if (event.kind === 'tool') history.calls.set(`${step.attempt}:${event.key}`, value as ToolCall | undefined);
   if (step.kind === 'javascript' && event.key === SUBMITTED_SCRIPT) history.script = value as History['script'];
-  if (event.kind === 'context' && event.key === 'context' && value) history.context = value as Context;
+  if (event.kind === 'context' && event.key === 'context' && value)
+    [history.context, history.heard] = [value as Context, []];
 }
 
 /** The steps that wait at a hold, with those around them. */
@@ -103,7 +111,7 @@ export function stepDetail(history: History): StepDetail | undefined {
   if (!past) return undefined;
   return {
     ...stepSummary(past, state, heldSteps(state)),
-    prompt: context && [...context.system, ...context.user].join('\n\n'),
+    prompt: context && [...context.system, ...context.user, ...(history.heard ?? [])].join('\n\n'),
     complexity: context?.tier,
     report: outcome?.report,
     value: outcome?.value,

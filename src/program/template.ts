@@ -31,3 +31,8 @@ export function clip(text: string, limit: number): string {
   const tail = text.slice(-half).replace(/^[\udc00-\udfff]/, '');
   return `${head}\n[… ${text.length - head.length - tail.length} characters left out …]\n${tail}`;
 }
+
+/** A person's words, as a working agent gets them. */
+export function steeringText(words: string): string {
+  return `The person who runs this workflow says:\n${words}`;
+}

@@ -14,8 +14,11 @@ async function speak({ scope }: Briefing, answer: Answer): Promise<null> {
 async function act(briefing: Briefing, answer: Answer): Promise<void> {
   const { scope, tally, tools } = briefing;
   const usage = { usd: answer.usd ?? 0, agent_turns: tally.takeTurn() };
+  const key = tally.key('model');
+  // The answer cannot change, but the words are used up and recorded as a model's would be.
+  if (briefing.address === scope.address && scope.isSteered()) scope.steering(key);
   await scope.spend({
-    key: tally.key('model'),
+    key,
     kind: 'model',
     label: 'scripted',
     quote: () => ({ reserve: usage, plan: null }),
