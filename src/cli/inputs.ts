@@ -3,7 +3,7 @@ import { messageOf } from '../program/errors.ts';
 import type { Input } from '../program/program.ts';
 import { asText } from '../program/template.ts';
 import { isObject, type Json, type JsonObject, type Schema } from '../schema/json.ts';
-import { parseAs } from '../schema/parse.ts';
+import { inexactNumber, parseAs } from '../schema/parse.ts';
 import { describeType, itemsOf, typesOf } from '../schema/shape.ts';
 import { flagsOf, RUN } from './commands.ts';
 import { type Flag, type Flags, type Invocation, misuse } from './invocation.ts';
@@ -54,25 +54,35 @@ export function runFlags(inputs: Input[]): Flags {
   return { ...Object.fromEntries(entries), ...flagsOf(RUN) };
 }
 
+/** `value` is what `text` was parsed to. A rounded id would name something else. */
+export function exactly(value: Json, text: string): Json {
+  const inexact = typeof value !== 'string' && inexactNumber(text);
+  if (inexact) throw misuse(`${inexact}. Such a value needs the type string.`);
+  return value;
+}
+
 function valueOf(input: Input, texts: string[]): Json {
-  if (repeats(input)) return texts.map((text) => parseAs(valueType(input), text));
-  const value = parseAs(input.schema, texts.at(-1) ?? '');
+  const parsed = (text: string): Json => exactly(parseAs(valueType(input), text), text);
+  if (repeats(input)) return texts.map(parsed);
+  const value = parsed(texts.at(-1) ?? '');
   if (input.kind !== 'exec' || Array.isArray(value)) return value;
   throw misuse(`--${input.name} takes a command as a JSON list, such as --${input.name} '["npm", "test"]'.`);
 }
 
 function readArgs(given: string, inputs: Input[]): JsonObject {
   const file = given.startsWith('@') ? given.slice(1) : undefined;
-  let value: unknown;
+  let [text, value]: [string, Json] = [given, null];
   try {
-    value = JSON.parse(file === undefined ? given : new TextDecoder().decode(readFileSync(file)));
+    if (file !== undefined) text = new TextDecoder().decode(readFileSync(file));
+    value = JSON.parse(text) as Json;
   } catch (error) {
     const problem = error instanceof SyntaxError ? 'is not JSON' : 'cannot be read';
     throw misuse(`--args ${file === undefined ? '' : `${given} `}${problem}: ${messageOf(error)}`);
   }
+  exactly(value, text);
   if (isObject(value)) return value;
   // A script that states no input has this one, for a list or a text.
-  if (inputs.length === 1 && inputs[0]?.name === 'args') return { args: value as Json };
+  if (inputs.length === 1 && inputs[0]?.name === 'args') return { args: value };
   throw misuse(`--args takes an object of inputs, such as '{"depth": 2}'.`);
 }
 

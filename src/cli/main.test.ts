@@ -27,6 +27,23 @@ test('a refusal is one message or one document, with exit 2', async () => {
   expect(flag).toMatchObject({ exit: 2, error: { code: 'RUN-011' } });
   expect(broken.exit).toBe(2);
   expect(broken.stderr).toMatch(/broken\.yaml:2:15 .*\n.*agnet: dev}\n.*\^{5}\n.*hint: .*agent/);
+  expect(broken.stderr.match(/Unknown key/g)).toHaveLength(1);
+});
+
+test('help as JSON is plain text', async () => {
+  expect((await scratch().heddle('--help')).help).toMatch(/^Heddle runs/);
+});
+
+test('a number that would be rounded is refused', async () => {
+  const project = scratch({
+    id: 'inputs: [{name: n, type: integer}]\nsteps: [{name: a, inputs: [input.n], decide: n}]',
+  });
+  const ways = [
+    ['--n', '9007199254740993'],
+    ['--args', '{"n": 9007199254740993}'],
+  ];
+  for (const { exit, error } of await Promise.all(ways.map((flags) => project.heddle('run', 'id', ...flags))))
+    expect([exit, error.message]).toEqual([2, expect.stringContaining('too large to keep exactly')]);
 });
 
 test('help and completion come from the inputs', async () => {

@@ -8,6 +8,7 @@ import { commandHelp, overview } from './help.ts';
 import { EXIT, type Invocation, isOn, misuse } from './invocation.ts';
 import { Unwritable } from './outlets.ts';
 import { present, print, tell } from './output.ts';
+import { printable } from './style.ts';
 
 /** What the completion scripts call, with the words typed so far. */
 const COMPLETE = '__complete';
@@ -23,7 +24,7 @@ function guardProcess(): void {
 }
 
 function showHelp(invocation: Invocation, lines: string[]): void {
-  present(invocation, { help: lines.join('\n') }, () => lines);
+  present(invocation, { help: printable(lines.join('\n')) }, () => lines);
 }
 
 async function dispatch(argv: string[], program: string, invocation: Invocation): Promise<number | void> {

@@ -241,3 +241,25 @@ test('a check of the whole project reports a workflow that cannot be read', asyn
   fs.symlinkSync('absent.yaml', `${folder.dir}/.heddle/workflows/lost.yaml`);
   expect(await project.check()).toMatchObject([{ severity: 'error', file: expect.stringContaining('lost') }]);
 });
+
+test('an error that an effect throws has the address of its step', async () => {
+  const { project } = open({ missing: 'steps: [{name: start, script: {command: no-such-program}}]' });
+  expect((await project.run('missing')).error).toMatchObject({ code: 'RUN-001', address: 'start#1' });
+});
+
+test("a command's number that cannot be kept exactly is a warning on its step", async () => {
+  const echo = (name, json) => `{name: ${name}, script: {command: echo, args: ['${json}']}, returns: object}`;
+  const steps = [echo('large', '{"id": 9007199254740993}'), echo('quoted', '{"id": "9007199254740993"}')];
+  const { project } = open({ ids: `steps: [${steps.join()}]` });
+  const shown = await project.show((await project.run('ids')).run);
+  expect(shown.steps.map(({ warnings }) => warnings)).toEqual([[expect.stringContaining('9007199254740993')], []]);
+});
+
+test("a person's words reach a scripted agent too, and stand in its recorded context", async () => {
+  const { project } = open({ steered: 'steps: [{name: one, agent: po, human_gate: true}, {name: two, agent: po}]' });
+  const { run } = await project.run('steered', { answers: { '*': { text: 'Done.' } } });
+  await project.steer(run, 'Keep it short.');
+  await project.approve(run);
+  expect((await project.step(run, 'two#1')).prompt).toMatch(/says:\nKeep it short\.$/);
+  expect((await project.step(run, 'one#1')).prompt).not.toContain('Keep it short.');
+});

@@ -35,3 +35,15 @@ export function parseAs(schema: Schema, text: string): Json {
   const valid = readings.findIndex((value) => validate(schema, value).length === 0);
   return readings[Math.max(valid, 0)] as Json;
 }
+
+/** Names the first number in a JSON text that is too large to be kept exactly, such as a 64-bit id. */
+export function inexactNumber(json: string): string | undefined {
+  if (!/\d{16}|e\+?\d{3}/i.test(json)) return undefined;
+  const unquoted = json.replace(/\\./g, '').replace(/"[^"]*"/g, '');
+  for (const [written] of unquoted.matchAll(/-?\d[\d.e+-]*/gi)) {
+    const number = Number(written);
+    const isRounded = /^-?\d+$/.test(written) && !Number.isSafeInteger(number) && String(number) !== written;
+    if (isRounded || Math.abs(number) === Infinity) return `${written.slice(0, 40)} is too large to keep exactly`;
+  }
+  return undefined;
+}

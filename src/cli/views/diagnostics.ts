@@ -32,9 +32,14 @@ export function diagnosticLines(diagnostic: Diagnostic): string[] {
 export function failureLines(failure: Omit<Failure, 'code'> & { code: string }): string[] {
   const { code, message, address, details = [], diagnostics = [] } = failure;
   const unsaid = details.filter((detail) => !message.includes(detail.message));
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  const isRepeat = errors[0] && message.startsWith(`${errors[0].file}:`);
+  const summary = isRepeat
+    ? `Correct ${errors.length > 1 ? `the ${errors.length} errors` : 'the error'} above.`
+    : message;
   return [
     ...diagnostics.flatMap(diagnosticLines),
-    `${red(`error ${code}`)}${address ? ` at ${address}` : ''}: ${message}`,
+    `${red(`error ${code}`)}${address ? ` at ${address}` : ''}: ${summary}`,
     ...unsaid.map((detail) => `  ${detail.path || '/'}: ${detail.message}`),
   ];
 }

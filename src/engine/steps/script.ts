@@ -4,8 +4,10 @@ import type { ScriptStep } from '../../program/program.ts';
 import { clip } from '../../program/template.ts';
 import { requireValid } from '../../program/valid.ts';
 import type { Json, Schema } from '../../schema/json.ts';
+import { inexactNumber } from '../../schema/parse.ts';
 import { isStringType } from '../../schema/shape.ts';
 import { complaint, ending, hasFailed, lessTrailingNewlines, runCommand } from '../commands.ts';
+import { warn } from '../effects.ts';
 import { inputsOf, readerOf } from '../inputs.ts';
 import type { CommandResult } from '../ports.ts';
 import { render, renderAll } from '../references.ts';
@@ -15,7 +17,8 @@ import { failed, succeeded } from '../visit.ts';
 
 const REPORTED_CHARACTERS = 16_000;
 
-function typedValue(name: string, returns: Schema, result: CommandResult): Json {
+function typedValue(visit: Visit, returns: Schema, result: CommandResult): Json {
+  const { name } = visit.step;
   const refuse = (problem: string): never => {
     const message = `The output of ${name} ${problem}`;
     throw new HeddleError('RUN-002', message, { details: [{ path: '', message }] });
@@ -29,10 +32,13 @@ function typedValue(name: string, returns: Schema, result: CommandResult): Json 
     refuse(`has to be JSON, as "returns" is not a string type: ${messageOf(error)}`);
   }
   requireValid(returns, value, `Invalid output from ${name}`);
+  const inexact = typeof value !== 'string' && inexactNumber(stdout);
+  if (inexact) warn(visit, `In the output of ${name}, ${inexact}. Have the command print it as a string.`);
   return value;
 }
 
-function outcomeFrom({ step, node }: Visit<ScriptStep>, result: CommandResult): StepOutcome {
+function outcomeFrom(visit: Visit<ScriptStep>, result: CommandResult): StepOutcome {
+  const { step, node } = visit;
   const { output, violation } = result;
   const banner = `${step.name} ${ending(result)} after ${(result.durationMs / 1000).toFixed(1)} s.`;
   const hints = hasFailed(result) ? result.hints : [];
@@ -46,7 +52,7 @@ function outcomeFrom({ step, node }: Visit<ScriptStep>, result: CommandResult): 
     } as const;
     return failed(error, { value: output, report, exited: true, usedWorkspace: true });
   }
-  return succeeded(step.returns ? typedValue(step.name, step.returns, result) : output, {
+  return succeeded(step.returns ? typedValue(visit, step.returns, result) : output, {
     report,
     usedWorkspace: true,
   });
