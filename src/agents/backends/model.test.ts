@@ -153,3 +153,11 @@ describe('the context window', () => {
     await expect(rig([failure('overflow')]).run()).rejects.toThrow(/context window/);
   });
 });
+
+test('a verdict beside a failed call goes back to the model, once', async () => {
+  const hasty = (result) => reply('', ['no_such_tool', {}], ['finalize', { result }]);
+  const agent = rig([hasty('approved'), hasty('rejected')]);
+  expect(await agent.run()).toMatchObject({ result: 'rejected' });
+  expect(agent.requests).toHaveLength(2);
+  expect(agent.sent(1)).toMatch(/SEC-004.*Not accepted/s);
+});

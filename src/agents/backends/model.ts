@@ -18,23 +18,32 @@ type Transcript = { system: string; messages: Message[] };
 /** In characters. The journal keeps the whole result. */
 const LONGEST_RESULT = 60_000;
 
+const PREMATURE =
+  'Not accepted, as another call in this reply failed. Put that right or report it, and call this again.';
+
 /** A call with no outcome is `finalize`, or was in a reply that was cut short. */
-function resultOf({ id, name }: CallPart, outcome: ToolCall | undefined): ToolResult {
+function resultOf({ id, name }: CallPart, outcome: ToolCall | undefined, premature: boolean): ToolResult {
+  if (!outcome && premature) return { id, name, text: PREMATURE, isError: true };
   if (!outcome) return { id, name, text: name === FINALIZE ? 'Received.' : 'This call was not made.', isError: false };
   const output = clip(asText(outcome.output), LONGEST_RESULT);
   const text = outcome.ok ? output || '(no output)' : `Error${outcome.code ? ` ${outcome.code}` : ''}: ${output}`;
   return { id, name, text, isError: !outcome.ok };
 }
 
-async function answerCalls({ briefing, history }: Line, calls: CallPart[], wanted: CallPart[]): Promise<void> {
-  if (calls.length === 0) return;
+/** With `wary`, a `finalize` that stands beside a failed call is sent back. True if one was. */
+async function answerCalls(line: Line, calls: CallPart[], wanted: CallPart[], wary: boolean): Promise<boolean> {
+  const { briefing, history } = line;
+  if (calls.length === 0) return false;
   const outcomes = await briefing.tools.run(wanted.map(({ name, args, unparsed }) => ({ tool: name, args, unparsed })));
   const byCall = new Map(wanted.map((call, index) => [call, outcomes[index]]));
-  history.add({ role: 'tool', results: calls.map((call) => resultOf(call, byCall.get(call))) });
+  const premature = wary && wanted.length < calls.length && outcomes.some(({ ok }) => !ok);
+  history.add({ role: 'tool', results: calls.map((call) => resultOf(call, byCall.get(call), premature)) });
+  return premature;
 }
 
 async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promise<Ending> {
   const texts: string[] = [];
+  let wary = true;
   for (;;) {
     await line.briefing.tally.count('model replies');
     const { model, parts, finish, tokens, paused } = await ask(line);
@@ -46,7 +55,11 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
 
     const truncated = finish === 'length';
     const calls = parts.filter((part) => part.type === 'call');
-    await answerCalls(line, calls, truncated ? [] : calls.filter(({ name }) => name !== FINALIZE));
+    // A verdict given before the failure was seen may be false. It goes back once, so a stubborn model still ends.
+    if (await answerCalls(line, calls, truncated ? [] : calls.filter(({ name }) => name !== FINALIZE), wary)) {
+      wary = false;
+      continue;
+    }
     const last = calls.findLast(({ name }) => name === FINALIZE);
     if (truncated || last || (calls.length === 0 && !paused)) {
       const text = texts.flatMap((piece) => piece.trim() || []).join('\n\n');
