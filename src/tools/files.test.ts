@@ -92,3 +92,20 @@ test("the run's folder is open whatever the permits say, and leads nowhere else"
   expect(await step('list_files', { path: workspace.runDir }, more)).toEqual([path]);
   expect(await failure(step('write_file', { path: `${workspace.runDir}/../x`, content: '' }))).toMatch(/^SEC-004/);
 });
+
+test('write_file makes a .env file, and replaces only one that it may read', async () => {
+  const { step, read, dir } = rig({ '.env': 'KEY=mine' });
+  fs.symlinkSync('.env', join(dir, 'link.txt'));
+  for (const path of ['.env', 'link.txt'])
+    expect(await failure(step('write_file', { path, content: '' }))).toMatch(/^SEC-004 .*would be lost.*allow/);
+  expect(read('.env')).toBe('KEY=mine');
+  const facts = new Map();
+  const repeated = () => step('write_file', { path: 'web/.env', content: 'A=1' }, { facts });
+  expect([await repeated(), await repeated()]).toHaveLength(2);
+  await step(
+    'write_file',
+    { path: '.env', content: 'KEY=new' },
+    { authority: permitting({ read: ['.env'], write: true }) },
+  );
+  expect([read('.env'), read('web/.env')]).toEqual(['KEY=new', 'A=1']);
+});
