@@ -16,6 +16,11 @@ describe('workflows', () => {
     expect([from.inCatalog, catalog.workflow('lint').inCatalog]).toEqual([false, true]);
   });
 
+  test('a folder with the name of a workflow is called that', () => {
+    const catalog = catalogProject({ '.heddle/workflows/odd.yaml/inner.txt': '' }).open();
+    expect(catalog.workflow('odd').missing).toMatch(/is a folder/);
+  });
+
   test("a built-in calls the project's version of another", () => {
     const catalog = catalogProject({ 'review-only': TRIVIAL }).open();
     const caller = catalog.workflow('demo-composition');

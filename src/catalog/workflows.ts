@@ -86,6 +86,8 @@ export class Workflows {
       const file = this.inFolder(folder, name);
       if (file) return file;
     }
+    if (this.names(from).includes(name))
+      throw new NotFound(`The workflow "${name}" is a folder, or a link that leads nowhere.`, 'Make it a file.');
     const create = `Create ${WORKFLOWS_FOLDER}/${name}.yaml, or see "heddle list" for the names.`;
     throw new NotFound(`There is no workflow "${name}".`, suggest(name, this.names(from), create));
   }

@@ -5,7 +5,7 @@ import { HeddleError } from '../program/errors.ts';
 import { mayExec, mayUseSecret } from '../program/grants.ts';
 import { containOrBorrow } from './borrowed.ts';
 import { contain } from './paths.ts';
-import { findProgram } from './programs.ts';
+import { findProgram, interpreterFault } from './programs.ts';
 import { requireSecrets } from './secrets.ts';
 import type { Site } from './site.ts';
 
@@ -46,14 +46,19 @@ export function admit(site: Site, command: Service): { argv: string[]; cwd: stri
     throw cannotStart(name, `its working folder ${command.cwd ?? cwd} does not exist.`);
   }
   const isPath = command.contained || name.includes('/');
+  const file = [resolve(cwd, name), resolve(site.root, name)].find((path) => isPath && existsSync(path));
   if (command.contained || (isPath && !isAbsolute(name) && !command.agent))
-    containOrBorrow(site.root, resolve(cwd, name), site.writer?.borrowed);
-  const written = isPath && !name.includes('/') ? `./${name}` : name;
+    containOrBorrow(site.root, file ?? resolve(cwd, name), site.writer?.borrowed);
+  const asPath = isPath && !name.includes('/') ? `./${name}` : name;
+  const written = file && file !== resolve(cwd, name) ? file : asPath;
   // Under a list of programs, a step's own PATH cannot make a listed name stand for another file.
   const pinned = command.env?.PATH !== undefined && command.authority.permits.some(({ exec }) => exec !== true);
   const program = findProgram(written, { PATH: pinned ? site.env.PATH : (command.env?.PATH ?? site.env.PATH) }, cwd);
+  const fault = program && isPath && interpreterFault(program);
+  if (fault) throw cannotStart(name, fault);
   if (program) return { argv: [pinned ? program : written, ...args], cwd, program };
+  if (!file && /\s/.test(name))
+    throw cannotStart(name, 'there is no such program. No shell splits the words, so give its arguments as a list.');
   if (!isPath) throw cannotStart(name, 'it was not found on the PATH. Install it, or correct its name.');
-  const isThere = existsSync(resolve(cwd, name));
-  throw cannotStart(name, isThere ? `it is not executable. Run "chmod +x ${name}".` : 'there is no such file.');
+  throw cannotStart(name, file ? `it is not executable. Run "chmod +x ${name}".` : 'there is no such file.');
 }

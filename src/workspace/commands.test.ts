@@ -78,6 +78,20 @@ describe.for([
     expect(await failure(['echo', 'a\0b'])).toMatch(/^RUN-001 .*NUL/);
     expect(await failure(['true'], { env: { V: 'a\0--bind' } })).toMatch(/^RUN-001 .*NUL/);
     expect(await failure(['echo', 'x'.repeat(3_000_000)])).toMatch(/^RUN-001 .*too long.*stdin/);
+    expect(await failure(['npm test'])).toMatch(/^RUN-001 .*arguments as a list/);
+  });
+
+  it("says what is wrong with a script's first line, and finds a script from the root too", async () => {
+    const s = project();
+    const start = (content, more) => {
+      s.write('ci/job.sh', content);
+      execFileSync('chmod', ['+x', s.at('ci/job.sh')]);
+      return s.run(['ci/job.sh'], more);
+    };
+    await expect(start('#!/bin/sh\r\npwd\r\n')).rejects.toThrow('CRLF');
+    await expect(start('#!/usr/bin/env node\r\n')).rejects.toThrow('CRLF');
+    await expect(start('#!/no/such/shell -e\n')).rejects.toThrow('/no/such/shell, which is not installed');
+    expect((await start('#!/bin/sh\npwd\n', { cwd: 'ci' })).output).toBe(`${s.at('ci')}\n`);
   });
 
   it('keeps the working folder and a hook inside the workspace', async () => {

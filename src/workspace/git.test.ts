@@ -144,6 +144,8 @@ describe('worktrees', () => {
     await expect(add()).rejects.toThrow('git init');
     s.git('init', '-q');
     await expect(add()).rejects.toThrow('no commit');
+    const bare = { ...s, env: { PATH: '' }, repository: s.root, run: 'r1' };
+    await expect(addWorktree(bare)).rejects.toThrow('git is not installed');
   });
 
   test.skipIf(noBubblewrap).for(['/var/tmp', '/tmp'])(

@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { isWithin } from '../program/path-patterns.ts';
 import type { Env } from './site.ts';
@@ -29,4 +29,24 @@ export function systemProgram(name: string, env: Env, root = '/'): string | unde
     .filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/') && !isWithin(folder, root))
     .map((folder) => resolve(folder, name))
     .find(isExecutable);
+}
+
+function firstBytes(file: string): string {
+  try {
+    const [descriptor, buffer] = [openSync(file, 'r'), Buffer.alloc(256)];
+    const text = buffer.toString('utf8', 0, readSync(descriptor, buffer));
+    closeSync(descriptor);
+    return text;
+  } catch {
+    return '';
+  }
+}
+
+/** Why a script's first line would not start it. The system reports that as if the script itself were missing. */
+export function interpreterFault(script: string): string | undefined {
+  const [, interpreter, rest = ''] = /^#![ \t]*(\/\S+)([^\n]*)\n/.exec(firstBytes(script)) ?? [];
+  if (!interpreter) return undefined;
+  if (rest === '\r' || (interpreter.endsWith('/env') && /^\s+\S+\r$/.test(rest)))
+    return 'its lines end in CRLF. Save it with LF line endings.';
+  return existsSync(interpreter) ? undefined : `its first line names ${interpreter}, which is not installed.`;
 }

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HeddleError } from '../program/errors.ts';
+import { HeddleError, messageOf } from '../program/errors.ts';
 import { isEnvFile } from '../program/path-patterns.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
 import { ENGINE_IDENTITY } from './objects.ts';
@@ -27,9 +27,13 @@ export async function addWorktree(place: WorktreeOptions): Promise<{ root: strin
   const top = repositoryOf(project)?.top;
   if (!top) throw new HeddleError('RUN-011', '--worktree needs a git repository. Run "git init" and commit first.');
   const options = { cwd: top, env: place.env };
-  const head = await git(['rev-parse', '--verify', 'HEAD^{commit}'], options).catch(() => {
-    throw new HeddleError('RUN-011', '--worktree starts from HEAD, and this repository has no commit. Commit first.');
-  });
+  const head = await git(['rev-parse', '--verify', 'HEAD^{commit}'], { ...options, variables: { LC_ALL: 'C' } }).catch(
+    (error: unknown) => {
+      // Git may also be missing, or distrust the folder's owner.
+      if (!/single revision/.test(messageOf(error))) throw error;
+      throw new HeddleError('RUN-011', '--worktree starts from HEAD, and this repository has no commit. Commit first.');
+    },
+  );
   const branch = `heddle/${place.run}`;
   const folder = realPath(inRun(place, 'worktree'));
   mkdirSync(inRun(place), { recursive: true, mode: 0o700 });
