@@ -20,6 +20,8 @@ export interface Span {
   end: number;
 }
 
+export type Change = Span & { text: string };
+
 export function rangeOf({ document }: Pick<OpenFile, 'document'>, { start, end }: Span): Range {
   return { start: document.positionAt(start), end: document.positionAt(end) };
 }

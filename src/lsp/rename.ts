@@ -1,12 +1,13 @@
-import { LSPErrorCodes, ResponseError, type TextEdit } from 'vscode-languageserver';
+import { relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { LSPErrorCodes, ResponseError, type TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { parseData } from '../language/data.ts';
 import { NAME } from '../language/scalars.ts';
 import type { BindingSyntax, WorkflowSyntax } from '../language/syntax.ts';
-import { type OpenFile, rangeOf, type Span } from './open-file.ts';
+import { type Change, type OpenFile, rangeOf } from './open-file.ts';
+import { changesToTest, type Renaming } from './rename-in-test.ts';
 import { type Occurrence, placed, symbolAt, symbolsOf, syntaxOf } from './symbols.ts';
-
-type Change = Span & { text: string };
 
 function refuse(message: string): never {
   throw new ResponseError(LSPErrorCodes.RequestFailed, message);
@@ -49,8 +50,26 @@ async function errorsIn(file: OpenFile, text: string): Promise<string[]> {
   return diagnostics.filter(({ severity }) => severity === 'error').map(({ message }) => message);
 }
 
+function editsOf(file: Pick<OpenFile, 'document'>, changes: Change[]): TextEdit[] {
+  return changes.map((change) => ({ range: rangeOf(file, change), newText: change.text }));
+}
+
+async function editsToTests(file: OpenFile, open: OpenFile[], renaming: Renaming): Promise<Record<string, TextEdit[]>> {
+  const edits: Record<string, TextEdit[]> = {};
+  for (const test of await (await file.draft()).tests()) {
+    const document =
+      open.find(({ path }) => path === test.path)?.document ??
+      TextDocument.create(pathToFileURL(test.path).href, 'yaml', 0, test.text);
+    const changes =
+      changesToTest(test, renaming) ??
+      refuse(`In ${relative(file.root, test.path)}, the key "${renaming.to}" would then stand for two steps.`);
+    if (changes.length > 0) edits[document.uri] = editsOf({ document }, changes);
+  }
+  return edits;
+}
+
 /** The workflow keeps its meaning and its outputs' names. A rename that would add an error is refused. */
-export async function renameAt(file: OpenFile, at: number, name: string): Promise<TextEdit[]> {
+export async function renameAt(file: OpenFile, at: number, name: string, open: OpenFile[]): Promise<WorkspaceEdit> {
   const text = file.document.getText();
   const step = stepAt(file, at);
   const isName = new RegExp(`^${NAME}$`, 'u').test(name) && parseData({ file: '', text: name }).value === name;
@@ -65,12 +84,14 @@ export async function renameAt(file: OpenFile, at: number, name: string): Promis
     ...keptNames(text, syntax, step.name),
     ...uses.map(({ start, end }) => ({ start, end, text: name })),
   ];
-  const edits = changes.map((change) => ({ range: rangeOf(file, change), newText: change.text }));
+  const edits = editsOf(file, changes);
   const [before, after] = [
     await errorsIn(file, text),
     await errorsIn(file, TextDocument.applyEdits(file.document, edits)),
   ];
   if (after.length > before.length)
     refuse(`That would break the workflow. ${after.find((one) => !before.includes(one))}`);
-  return edits;
+  return {
+    changes: { [file.document.uri]: edits, ...(await editsToTests(file, open, { step: step.name, to: name })) },
+  };
 }

@@ -123,3 +123,30 @@ steps:
   }
   await expect((await type('st‸eps: []')).ask('prepareRename')).rejects.toThrow('Only a step');
 });
+
+test('a rename follows the step into each test that reaches it', async () => {
+  const direct = (name, copy) =>
+    `workflow: w\r\nstep: ${name}\r\nanswers:\r\n  ${copy}review: {text: Né.}\r\n  "${name}#1/pre_hook#1": {exit: 0}\r\n  inner.review: {}\r\n` +
+    `decisions: {'${name}#2': approve}\r\nexpect: {path: [${name}#1, 'inner#1/review#1']}\r\n`;
+  const calling = (name, copy) => `workflow: outer
+answers: {${copy}review: {}, each.${name}: {}, 'a#1/wf_w#1/${name}#1': {}}
+expect: {path: ['each#1[0]/${name}#1']}`;
+  const tests = { direct: `\uFEFF${direct('review', '')}`, other: 'workflow: review-only\nanswers: {review: {}}' };
+  const { type, uriOf } = await editor({
+    outer: `steps: [{name: each, for_each: {items: task}, workflow: w}, {name: a, agent: dev, workflows: ['w*']}]`,
+    w: 'steps: []',
+    ...Object.fromEntries(Object.entries(tests).map(([name, text]) => [`.heddle/tests/${name}.yaml`, text])),
+  });
+  const unsaved = await type(calling('review', ''), '.heddle/tests/new.yaml');
+  const file = await type(`steps:
+  - {name: rev‸iew, agent: review}
+  - {name: inner, workflow: review-only}
+  - {name: more, workflow: think}`);
+  const { changes } = await file.ask('rename', { newName: 'judge' });
+  const saved = uriOf('.heddle/tests/direct.yaml');
+  expect(Object.keys(changes)).toEqual([file.uri, saved, unsaved.uri]);
+  expect(unsaved.edited(changes[unsaved.uri])).toBe(calling('judge', 'judge: {}, '));
+  await expect(file.ask('rename', { newName: 'plan' })).rejects.toThrow(/direct\.yaml.*two steps/);
+  const opened = await type(direct('review', ''), '.heddle/tests/direct.yaml');
+  expect(opened.edited(changes[saved])).toBe(direct('judge', 'judge: {"text":"Né."}\r\n  '));
+});

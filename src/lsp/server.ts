@@ -84,11 +84,7 @@ function answerRequests(connection: Connection, files: Files): void {
   connection.onDefinition(at(definitionAt));
   connection.onReferences(at((file, offset, { context }) => usesAt(file, offset, context.includeDeclaration)));
   connection.onPrepareRename(at((file, offset) => rangeOf(file, stepAt(file, offset))));
-  connection.onRenameRequest(
-    at(async (file, offset, { newName }) => ({
-      changes: { [file.document.uri]: await renameAt(file, offset, newName) },
-    })),
-  );
+  connection.onRenameRequest(at((file, offset, { newName }) => renameAt(file, offset, newName, files.all())));
   connection.onDocumentSymbol(({ textDocument }) => {
     const file = files.get(textDocument.uri);
     return file ? outlineOf(file) : null;

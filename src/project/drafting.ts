@@ -1,15 +1,18 @@
 import { statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { type Catalog, openCatalog } from '../catalog/catalog.ts';
-import { WORKFLOWS_FOLDER } from '../catalog/places.ts';
+import { TESTS_FOLDER, WORKFLOWS_FOLDER } from '../catalog/places.ts';
+import { bytesToRead, readText } from '../catalog/shelf.ts';
 import { check } from '../check/check.ts';
 import type { SourceFile } from '../check/sources.ts';
+import { parseData } from '../language/data.ts';
 import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Reference } from '../program/template.ts';
-import type { Schema } from '../schema/json.ts';
+import { isObject, type Schema } from '../schema/json.ts';
 import { type Context, catalogOptions } from './context.ts';
 import { checkTest } from './testing/checking.ts';
+import { outlineOf, type Part } from './testing/outline.ts';
 
 export type NameKind = 'workflow' | 'agent' | 'skill' | 'tool';
 
@@ -24,6 +27,14 @@ export interface Definition {
   steps?: string[];
 }
 
+/** A test, and the steps that its workflow runs. */
+export interface DraftTest {
+  path: string;
+  text: string;
+  top: Part[];
+  all: Part[];
+}
+
 /** A file as an editor has it. Asking fetches nothing, starts nothing and changes nothing. */
 export interface Draft {
   /** Its findings, and those of all that it calls. */
@@ -35,6 +46,8 @@ export interface Draft {
   }>;
   names(kind: NameKind): string[];
   lookUp(kind: NameKind, name: string): Promise<Definition | undefined>;
+  /** The project's tests, and the open ones, that reach a step of this workflow. */
+  tests(): Promise<DraftTest[]>;
 }
 
 const listed = new WeakMap<Context, { stamp: string; names: string[] }>();
@@ -80,6 +93,24 @@ async function workflowNamed(catalog: Catalog, name: string, from?: SourceFile):
   };
 }
 
+async function testsReaching(context: Context, about: SourceFile, texts: Map<string, string>): Promise<DraftTest[]> {
+  const { root } = context;
+  const { testsIn } = await import('./testing/suite.ts');
+  const paths = new Set([
+    ...testsIn(join(root, TESTS_FOLDER)),
+    ...Array.from(texts.keys(), (file) => join(root, file)),
+  ]);
+  return [...paths].flatMap((path) => {
+    const catalog = openCatalog({ ...catalogOptions({ ...context, cwd: dirname(path) }), unsaved: texts });
+    const text =
+      texts.get(relative(root, path)) ?? readText(path, bytesToRead(catalog.settings.limits.max_file_mb)) ?? '';
+    const { value } = parseData({ file: path, text });
+    if (!isObject(value) || typeof value.workflow !== 'string') return [];
+    const outline = outlineOf(catalog, value.workflow, about);
+    return outline.all.some(({ known }) => known) ? { path, text, ...outline } : [];
+  });
+}
+
 /** `unsaved` has the text of open files, by real path. Throws where the config is broken. */
 export function openDraft(context: Context, path: string, unsaved: Map<string, string>, isTest: boolean): Draft {
   const { root } = context;
@@ -107,5 +138,6 @@ export function openDraft(context: Context, path: string, unsaved: Map<string, s
     },
     lookUp: async (kind, name) =>
       kind === 'workflow' ? workflowNamed(catalog, name, caller) : definitionOf(catalog, source, kind, name),
+    tests: () => testsReaching(context, source, texts),
   };
 }

@@ -11,7 +11,7 @@ import { play } from './playing.ts';
 import type { TestOptions, TestReport, TestResult } from './report.ts';
 import { onStage, type Stage } from './stage.ts';
 
-function testsIn(folder: string): string[] {
+export function testsIn(folder: string): string[] {
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return names
     .filter((name) => /(^|\/)[^./][^/]*\.ya?ml$/.test(name))
