@@ -63,11 +63,11 @@ function fitWindow(history: History, model: Model, most: number): number {
   return Math.min(most, Math.max(kept, contextWindow - history.size(name).likely));
 }
 
-export function hear({ briefing, history, watched }: Line, key: string): void {
-  if (!watched) return;
-  for (const words of [...briefing.tally.notes.splice(0), ...briefing.scope.steering(key)]) {
-    history.add({ role: 'user', text: steeringText(words) });
-  }
+/** Passes on what a person has said. True if there was anything. */
+export function hear({ briefing, history, watched }: Line, key: string): boolean {
+  const said = watched ? [...briefing.tally.notes.splice(0), ...briefing.scope.steering(key)] : [];
+  for (const words of said) history.add({ role: 'user', text: steeringText(words) });
+  return said.length > 0;
 }
 
 async function send(line: Line, model: Model, cap: number): Promise<[ModelReply | ModelFailure, Partial<Usage>]> {

@@ -34,3 +34,22 @@ test('a conversation is steered, outlives a gate, and is continued by the next m
     expect.stringMatching(/^mock\/two took over, because mock\/one is out of quota/),
   ]);
 });
+
+test('words that come during the last model call keep the turn going, and a replay takes the same way', async () => {
+  const started = {};
+  async function steerMeanwhile() {
+    await until(() => started.run);
+    await project.steer(started.run, 'Use tabs.');
+    return { text: 'Spaces.', call: ['finalize', {}] };
+  }
+  const { providers, requests } = await serveReplies([steerMeanwhile, 'quota', { text: 'Tabs.' }]);
+  const config = JSON.stringify({ model: 'mock/one', providers });
+  const files = { w: '{outputs: [only], steps: [{name: only, agent: dev}]}', '.heddle/config.yaml': config };
+  const project = openProject(scratch(files).options);
+  onTestFinished(() => project.close());
+
+  Object.assign(started, await project.start('w'));
+  expect(await started.finished).toMatchObject({ holds: [{ reason: 'quota:only' }] });
+  expect(await project.resume(started.run)).toMatchObject({ outputs: { only: 'Spaces.\n\nTabs.' } });
+  expect(requests.map((request) => request.split('Use tabs.').length - 1)).toEqual([0, 1, 1]);
+});

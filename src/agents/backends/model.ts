@@ -5,7 +5,7 @@ import { asText, clip } from '../../program/template.ts';
 import type { Backend, Briefing, Ending, Session } from '../backend.ts';
 import { FINALIZE } from '../finalize.ts';
 import type { CallPart, Message, Model, ToolResult } from '../model.ts';
-import type { Line, OuterAgent } from './attempt.ts';
+import { hear, type Line, type OuterAgent } from './attempt.ts';
 import { withFallback } from './fallback.ts';
 import { History } from './history.ts';
 
@@ -20,6 +20,8 @@ const LONGEST_RESULT = 60_000;
 
 const PREMATURE =
   'Not accepted, as another call in this reply failed. Put that right or report it, and call this again.';
+
+const REOPENED = 'That came before your turn was over. Act on it, then end the turn again, as you would have.';
 
 /** A call with no outcome is `finalize`, or was in a reply that was cut short. */
 function resultOf({ id, name }: CallPart, outcome: ToolCall | undefined, premature: boolean): ToolResult {
@@ -39,6 +41,17 @@ async function answerCalls(line: Line, calls: CallPart[], wanted: CallPart[], wa
   const premature = wary && wanted.length < calls.length && outcomes.some(({ ok }) => !ok);
   history.add({ role: 'tool', results: calls.map((call) => resultOf(call, byCall.get(call), premature)) });
   return premature;
+}
+
+/** Words that came during the last model call would be lost, or go to another agent, so the turn goes on for them. */
+async function isReopened(line: Line): Promise<boolean> {
+  const { scope, tally } = line.briefing;
+  const key = tally.key('ending');
+  const heard = hear(line, key);
+  // Once this is recorded, a replay takes no later words here.
+  await scope.recall(key, 'fact', () => null);
+  if (heard) line.history.add({ role: 'user', text: REOPENED });
+  return heard;
 }
 
 async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promise<Ending> {
@@ -62,6 +75,7 @@ async function converse(line: Line, ask: ReturnType<typeof withFallback>): Promi
     }
     const last = calls.findLast(({ name }) => name === FINALIZE);
     if (truncated || last || (calls.length === 0 && !paused)) {
+      if (line.watched && !truncated && (await isReopened(line))) continue;
       const text = texts.flatMap((piece) => piece.trim() || []).join('\n\n');
       return { text, truncated, finalize: last && (last.unparsed ?? last.args) };
     }
