@@ -50,7 +50,7 @@ async function writeArtifacts(folder: string, paths: string[], wanted: Artifact[
 
 export function checkoutOf(root: string): Repository {
   const repository = repositoryOf(root);
-  if (!repository) throw new HeddleError('RUN-011', `${root} is in no git repository.`);
+  if (!repository) throw new HeddleError('RUN-011', `${root} has to be in a git repository for this. Run "git init".`);
   return repository;
 }
 

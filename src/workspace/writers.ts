@@ -13,6 +13,7 @@ import { pathFrom } from './paths.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import { inRun, type Site } from './site.ts';
 import { type Snapshot, snapshotOf } from './snapshot.ts';
+import { inTurns } from './turns.ts';
 
 async function wholeSnapshot(site: Site, repository: Repository | undefined): Promise<Snapshot> {
   const snapshot = repository && (await snapshotOf(durably(site), repository, { folder: '', listIgnored: true }));
@@ -37,12 +38,7 @@ export async function openWriters(
   open: (site: Site) => Workspace,
 ): Promise<Writers | undefined> {
   if (!(await isWatched(site, repository))) return undefined;
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
-    const done = queue.then(work);
-    queue = done.catch(() => {});
-    return done;
-  };
+  const inTurn = inTurns();
   let ignored: string[] | undefined;
   const read = async (): Promise<string> => {
     const options = { cwd: repository.top, env: site.env };

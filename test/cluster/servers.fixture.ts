@@ -6,7 +6,7 @@ import { postgres, temporal } from '../../bench/peers/servers.js';
 
 /** Starts real servers on loopback, for the tests of one file. */
 export function servers(...names: ('postgres' | 'temporal')[]) {
-  const running: Record<string, any> = {};
+  const running: Record<string, Awaited<ReturnType<typeof postgres>>> = {};
   beforeAll(() => Promise.all(names.map(async (name) => (running[name] = await { postgres, temporal }[name]()))));
   afterAll(async () => {
     for (const server of Object.values(running)) {

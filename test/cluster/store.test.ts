@@ -70,7 +70,8 @@ test('an older database is upgraded with its runs, and a newer one is refused', 
   const url = await database();
   const { store, connection } = await open(url);
   await started(store, 'r1');
-  await connection.query('DROP TABLE heddle.errands, heddle.seats');
+  await connection.query('DROP TABLE heddle.errands, heddle.seats, heddle.packs, heddle.histories CASCADE');
+  await connection.query('ALTER TABLE heddle.runs DROP history');
   await connection.query('DELETE FROM heddle.migrations WHERE version > 1');
   expect(await (await open(url)).store.find('r')).toEqual(['r1']);
   expect(await connection.query('SELECT FROM heddle.seats')).toEqual([]);

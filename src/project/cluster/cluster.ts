@@ -43,6 +43,7 @@ export async function openCluster(context: Context, settings: ClusterSettings): 
     store: {
       ...plain,
       create: (fresh) => plain.create({ ...fresh, project: settings.name }),
+      find: (prefix) => plain.find(prefix, settings.name),
       list: (_, page) => plain.list(settings.name, page),
       owned: async (run) => (await standingOf(postgres.query, run)).isGoing,
       close(): void {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ModelReply } from '../../agents/model.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import type { RunSummary } from '../../journal/views.ts';
 import { HeddleError } from '../../program/errors.ts';
@@ -21,20 +22,35 @@ function isHandover(event: RunEvent): boolean {
   return event.type === 'run.resumed' || (event.type === 'run.stopped' && event.wake !== undefined);
 }
 
+/** A model's text reaches a watcher only through the journal. That of a scripted answer is its step's report. */
+function speaking(onText: NonNullable<DriveOptions['onText']>): (event: RunEvent) => void {
+  const scripted = new Set<string>();
+  return (event) => {
+    if (event.type === 'step.finished' && scripted.delete(event.address))
+      onText(event.outcome.report ?? '', event.address);
+    if (event.type !== 'effect.finished' || event.kind !== 'model') return;
+    if (event.value === null) scripted.add(event.address);
+    const { parts = [] } = (event.value ?? {}) as Partial<ModelReply>;
+    for (const part of parts) if (part.type === 'text') onText(part.text, event.address);
+  };
+}
+
 /** Says whether the run has stopped, which it has not where the watcher gave up. */
 async function watch(cluster: Cluster, run: string, from: number, options: DriveOptions): Promise<boolean> {
   const { store, postgres } = cluster;
   const { signal, detached } = options;
   const onEvent = options.onEvent && harmless(options.onEvent);
+  const speak = options.onText && speaking(harmless(options.onText));
   let onWaiting = options.onWaiting && harmless(options.onWaiting);
   const began = performance.now();
   let [after, deadline] = [from, Infinity];
   for (;;) {
     // Asked before reading, so that the last events are not missed.
     const { isGoing, refusal } = await standingOf(postgres.query, run);
-    for await (const page of onEvent || onWaiting ? store.entries(run, after) : []) {
+    for await (const page of onEvent || speak || onWaiting ? store.entries(run, after) : []) {
       for (const { event } of page) {
         if (event.type !== 'run.started') onWaiting = undefined;
+        speak?.(event);
         if (after === from || !isHandover(event)) onEvent?.(event, run);
         after = event.seq;
       }

@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { onAbort } from '../../engine/abort.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
-import { guesting, LOST } from '../../store/postgres/seats.ts';
+import { type Guesting, guesting, LOST } from '../../store/postgres/seats.ts';
 import { keepUp } from '../../store/postgres/tenure.ts';
 import type { Desk, Desks } from './desks.ts';
 import type { Errand, Reply } from './errands.ts';
 import type { Station } from './station.ts';
 
-type Rows = ReturnType<typeof guesting>;
+interface Seating {
+  run: string;
+  id: string;
+  /** Each stops the work in flight. */
+  ends: AbortSignal[];
+}
 
 async function replyTo(desk: Desk, errand: Errand, signal: AbortSignal): Promise<string> {
   try {
@@ -19,7 +24,7 @@ async function replyTo(desk: Desk, errand: Errand, signal: AbortSignal): Promise
   }
 }
 
-async function serve({ bells, drain, driving }: Station, rows: Rows, seat: Seating, desk: Desk): Promise<void> {
+async function serve({ bells, drain, driving }: Station, rows: Guesting, seat: Seating, desk: Desk): Promise<void> {
   const working = new Map<string, { stop: AbortController; done: Promise<void> }>();
   const fault = new AbortController();
   const begin = async (id: string, signal: AbortSignal): Promise<void> => {
@@ -45,13 +50,6 @@ async function serve({ bells, drain, driving }: Station, rows: Rows, seat: Seati
     for (const { stop } of working.values()) stop.abort();
     await Promise.all([...working.values()].map(({ done }) => done));
   }
-}
-
-interface Seating {
-  run: string;
-  id: string;
-  /** Each stops the work in flight. */
-  ends: AbortSignal[];
 }
 
 /** Does an item's errands for as long as its seat stands. Says whether that is over, or another worker has to go on. */

@@ -8,6 +8,7 @@ import { removeFolder } from '../../workspace/checkouts.ts';
 import { inRun } from '../../workspace/site.ts';
 import type { RunPlace } from '../../workspace/snapshot.ts';
 import { type Capture, captureWorkspace, restoreWorkspace } from '../../workspace/transfer.ts';
+import { layHistory } from './history.ts';
 
 /** Marks a run's folder as a worker's. It is empty unless the last shift here ended with all of it stored. */
 export const MARK = 'worker.json';
@@ -47,6 +48,7 @@ export async function unpack(query: Query, folder: Omit<RunPlace, 'root'>, start
   if (left?.place !== last.place || !existsSync(left.root)) {
     await removeFolder(dirname(mark));
     const top = inRun(folder, 'worktree');
+    await layHistory(query, run, { ...folder, top });
     const root = await restoreWorkspace({ ...folder, top }, last.capture, bundlesOf(query, run, 0, last.place));
     left = { place: last.place, root, isPrepared: false };
   }

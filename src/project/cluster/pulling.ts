@@ -56,7 +56,8 @@ export async function pull(context: Context, { store, postgres }: Cluster, run: 
   } catch (error) {
     if (!(error instanceof HeddleError) || error.code === 'STORE-001') throw error;
     const { status } = await summaryOf(store, run);
-    const fix = `Set your own changes aside, then run "heddle pull ${run}".`;
+    const before = error.code === 'RUN-009' ? 'Set your own changes aside' : 'Fetch the commit that it started from';
+    const fix = `${before}, then run "heddle pull ${run}".`;
     throw new HeddleError('RUN-009', `The run (${status}) has changes that are not here yet. ${error.message} ${fix}`);
   }
   mkdirSync(folder, { recursive: true });

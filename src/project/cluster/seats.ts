@@ -10,10 +10,11 @@ import { hosting, LOST } from '../../store/postgres/seats.ts';
 import { checkoutOf, takeChanges } from '../../workspace/returning.ts';
 import { inRun } from '../../workspace/site.ts';
 import { privately } from '../../workspace/snapshot.ts';
-import { type Capture, manifestOf } from '../../workspace/transfer.ts';
+import { manifestOf } from '../../workspace/transfer.ts';
 import type { Errand, Ran, Reply } from './errands.ts';
 import type { Luggage } from './luggage.ts';
 import type { Station } from './station.ts';
+import { inTurns } from '../../workspace/turns.ts';
 
 const RETRY_MS = 1000;
 
@@ -26,16 +27,6 @@ interface Ticket {
   admitted?: Promise<void>;
 }
 
-/** Gives each piece of work its turn, after those before it have settled. */
-function inTurns(): <T>(work: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const done = last.then(work);
-    last = done.catch(() => {});
-    return done;
-  };
-}
-
 /** Every write is stored before the next effect starts, so the newest parcel has all that a command may need. */
 async function groundFor({ site, last }: Luggage, { root, borrowed }: Workspace): Promise<Luggage['last']> {
   if (!borrowed) return last;
@@ -43,7 +34,7 @@ async function groundFor({ site, last }: Luggage, { root, borrowed }: Workspace)
   const { writers } = await manifestOf(last.capture, privately(site, checkoutOf(site.root)));
   const files = writers[slug];
   if (!files) throw new Error(`The worktree ${slug} has not been stored`);
-  return { place: last.place, capture: { ...last.capture, files } satisfies Capture };
+  return { place: last.place, capture: { ...last.capture, files } };
 }
 
 /** The run's side of its seats. */

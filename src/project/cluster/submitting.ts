@@ -3,6 +3,7 @@ import type { RunEvent, RunStart } from '../../journal/events.ts';
 import { apply, initialState } from '../../journal/fold.ts';
 import { summarise } from '../../journal/summary.ts';
 import type { RunSummary } from '../../journal/views.ts';
+import { HeddleError, messageOf } from '../../program/errors.ts';
 import { forgetRefusal, standingOf } from '../../store/postgres/agenda.ts';
 import type { ClusterBatch, Parcel } from '../../store/postgres/appending.ts';
 import { captureWorkspace } from '../../workspace/transfer.ts';
@@ -15,14 +16,17 @@ import { intoWorktree, noteFirstTree } from '../starting.ts';
 import { loadState } from '../stored.ts';
 import type { Cluster } from './cluster.ts';
 import { follow } from './following.ts';
+import { sendHistory } from './history.ts';
 import { inPassing } from './pulling.ts';
+import type { Temporal } from './temporal.ts';
 
-function firstParcel(context: Context, { program, start }: Plan): Promise<Parcel> {
+function firstParcel(context: Context, cluster: Cluster, { program, start }: Plan): Promise<Parcel> {
   return inPassing(context, start.workspace, async (place) => {
     const passing = { ...start, run: place.run };
     await noteFirstTree(context, program, passing);
     start.tree = passing.tree;
-    const { capture, bundle } = await captureWorkspace(place, { keep: start.tree ? [start.tree] : [] });
+    const base = await sendHistory(cluster, place, start.run);
+    const { capture, bundle } = await captureWorkspace(place, { base, keep: start.tree ? [start.tree] : [] });
     return { place: 1, capture: JSON.stringify(capture), bundle: bundle as Buffer };
   });
 }
@@ -34,6 +38,13 @@ function firstBatch(start: RunStart, parcel: Parcel): ClusterBatch {
   const state = initialState(start);
   apply(state, entry);
   return { entries: [entry], summary: summarise(state), parcel, wake: 0 };
+}
+
+async function announce(temporal: Temporal, run: string): Promise<void> {
+  await temporal.nudge(run).catch((error: unknown) => {
+    const stands = `The request is stored, and the run ${run} goes on within ten minutes of Temporal's return.`;
+    throw new HeddleError('STORE-001', `${messageOf(error)} ${stands}`);
+  });
 }
 
 /** Stores a planned run with its workspace, for the workers, and watches it to its first stop. */
@@ -54,14 +65,14 @@ export async function submit(
   try {
     await flightsOf(store, start)(start.workflow);
     if (options.worktree) leaveWorktree = await intoWorktree(context, start);
-    const parcel = await firstParcel(context, plan);
+    const parcel = await firstParcel(context, cluster, plan);
     start.workspace = project;
     await lease.append(firstBatch(start, parcel));
   } finally {
     await leaveWorktree?.();
     await lease.release();
   }
-  await temporal.nudge(run);
+  await announce(temporal, run);
   return follow(context, cluster, { run, after: 0 }, options);
 }
 
@@ -71,12 +82,12 @@ export async function forward(context: Context, cluster: Cluster, delivery: Deli
   const { store, postgres } = cluster;
   const temporal = await cluster.temporal();
   const [state, { isGoing }] = await Promise.all([loadState(store, run), standingOf(postgres.query, run)]);
-  // Whoever stored the run or a letter may have died before it told Temporal.
+  // Temporal may not know of it, and a person should not have to wait for a worker to notice that.
   if (isGoing) await temporal.nudge(run);
   const request = wish(state, isGoing && state.status !== 'held' && state.status !== 'failed', options.by);
   await forgetRefusal(postgres.query, run);
   const letter = await store.post(run, request);
-  await temporal.nudge(run);
+  await announce(temporal, run);
   const summary = await follow(context, cluster, { run, after: state.seq }, options);
   if (!(await store.pending(run, letter))) await requireHeeded(store, state, request);
   return summary;

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { TLSConfig } from '@temporalio/client';
 import type { ClusterSettings } from '../../program/cluster.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import { peer } from '../../store/peers.ts';
@@ -14,7 +13,9 @@ const UNAVAILABLE = 14;
 /** What both of the SDK's kinds of connection take. */
 export interface Endpoint {
   address: string;
-  tls?: TLSConfig | boolean;
+  tls?:
+    | boolean
+    | { serverRootCACertificate?: Buffer; clientCertPair?: { crt: Buffer; key: Buffer }; serverNameOverride?: string };
   apiKey?: string;
 }
 

@@ -5,6 +5,7 @@ import { HeddleError } from '../../program/errors.ts';
 import { guarded } from '../../store/faults.ts';
 import { prepareHome } from '../../store/home.ts';
 import { lock } from '../../store/lock.ts';
+import { dueRuns } from '../../store/postgres/agenda.ts';
 import { openBells } from '../../store/postgres/bells.ts';
 import { removeFolder } from '../../workspace/checkouts.ts';
 import { realPath } from '../../workspace/paths.ts';
@@ -13,6 +14,7 @@ import type { ProjectOptions } from '../api.ts';
 import { type Context, openContext } from '../context.ts';
 import { CHECKOUT, openDesks } from './desks.ts';
 import { holdSeat } from './guest.ts';
+import { sweepHistories } from './history.ts';
 import { MARK } from './luggage.ts';
 import { takeShift } from './shift.ts';
 import type { Station } from './station.ts';
@@ -20,7 +22,7 @@ import { type Endpoint, endpointOf } from './temporal.ts';
 
 export { peer } from '../../store/peers.ts';
 
-const SWEEP_MS = 3_600_000;
+const SWEEP_MS = 600_000;
 
 /** What a worker does for Temporal. */
 export interface Duties {
@@ -32,13 +34,20 @@ export interface Duties {
   close(): void;
 }
 
-/** Removes the folders of runs that went on elsewhere, and have ended or been removed since. */
+/** Removes the folders of runs that went on elsewhere, and have ended since, and what only removed runs needed. */
 async function sweep({ context, cluster, driving }: Station): Promise<void> {
+  await sweepHistories(cluster.postgres.query, context.home);
   const runs = join(context.home, 'runs');
   for (const { name } of listing(runs).filter((entry) => existsSync(join(runs, entry.name, MARK)))) {
     const status = (await cluster.store.summary(name))?.status ?? 'succeeded';
     if ((status === 'succeeded' || status === 'cancelled') && !driving.has(name)) await removeFolder(join(runs, name));
   }
+}
+
+/** Whoever stored a run or a letter may have died before it told Temporal, and Temporal may have lost its data. */
+async function remind({ cluster }: Station): Promise<void> {
+  const temporal = await cluster.temporal();
+  for (const run of await dueRuns(cluster.postgres.query, cluster.settings.name)) await temporal.nudge(run);
 }
 
 /** Two workers in one folder would write over each other's workspaces. */
@@ -67,8 +76,9 @@ export async function openDuties(
     const context = { ...openContext(options, { store, key: await cluster.key() }), home: realPath(client.home) };
     const station: Station = { ...more, context, cluster, bells: openBells(postgres), driving: new Set() };
     const desks = openDesks(station);
-    await sweep(station);
-    const sweeper = setInterval(() => void sweep(station).catch(() => {}), SWEEP_MS).unref();
+    const tidy = (): Promise<unknown> => Promise.all([sweep(station), remind(station)]);
+    await tidy();
+    const sweeper = setInterval(() => void tidy().catch(() => {}), SWEEP_MS).unref();
     return {
       settings,
       endpoint: endpointOf(client, settings),

@@ -26,6 +26,12 @@ export async function standingOf(query: Query, run: string): Promise<Standing> {
   return { wake: row?.wake ?? null, isGoing: row?.going ?? false, refusal };
 }
 
+/** Those that need a worker now, and have none. */
+export async function dueRuns(query: Query, project: string): Promise<string[]> {
+  const sql = `SELECT run FROM heddle.runs WHERE project = $1 AND (wake <= $2 OR ${HAS_MAIL}) AND NOT ${IS_LEASED}`;
+  return (await query<{ run: string }>(sql, project, Date.now())).map(({ run }) => run);
+}
+
 /** Leaves the run as it is until a person asks again. `letters` are turned down with it. */
 export async function refuse(
   query: Query,

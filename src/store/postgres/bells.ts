@@ -1,4 +1,3 @@
-import type { Client } from 'pg';
 import { onAbort, unlessAborted } from '../../engine/abort.ts';
 import type { Postgres } from './connection.ts';
 
@@ -18,25 +17,13 @@ export interface Bells {
 
 export function openBells(postgres: Postgres): Bells {
   const waiting = new Map<string, Set<() => void>>();
-  let listener: Client | undefined;
-  const drop = (client: Client): void => {
-    if (listener === client) listener = undefined;
-    client.end().catch(() => {});
-  };
-  function listen(): void {
-    const client = (listener = postgres.client());
-    client.on('error', () => drop(client));
-    client.on('notification', ({ payload = '' }) => waiting.get(payload)?.forEach((wake) => wake()));
-    client
-      .connect()
-      .then(() => client.query('LISTEN heddle'))
-      .catch(() => drop(client));
-  }
+  const hear = (id: string): void => waiting.get(id)?.forEach((wake) => wake());
+  let hangUp: (() => void) | undefined;
   return {
     async until(id, signal, look) {
       for (;;) {
         signal.throwIfAborted();
-        if (!listener) listen();
+        hangUp ??= postgres.listen('heddle', hear, () => (hangUp = undefined));
         let wake!: () => void;
         const rung = new Promise<void>((resolve) => (wake = resolve));
         const sleepers = (waiting.get(id) ?? new Set()).add(wake);
@@ -55,6 +42,6 @@ export function openBells(postgres: Postgres): Bells {
         }
       }
     },
-    close: () => listener && drop(listener),
+    close: () => hangUp?.(),
   };
 }

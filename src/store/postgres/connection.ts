@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, ClientConfig } from 'pg';
+import type { ClientConfig } from 'pg';
 import { sha256 } from '../../program/digest.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import { codeOf } from '../faults.ts';
@@ -20,8 +20,8 @@ export interface Postgres {
   /** Never repeats. */
   once: Query;
   transaction<T>(work: (query: Query) => Promise<T>): Promise<T>;
-  /** A connection of the caller's own, which has yet to connect. */
-  client(): Client;
+  /** Hears the notifications of a channel, on a connection of its own, until that breaks or the result is called. */
+  listen(channel: string, hear: (payload: string) => void, onEnd: () => void): () => void;
   end(): Promise<void>;
 }
 
@@ -94,7 +94,22 @@ export async function connectPostgres(address: string, password?: string): Promi
     query: (sql, ...values) => patiently(() => send(sql, ...values)),
     once: (sql, ...values) => patiently(() => send(sql, ...values), 0),
     transaction: (work) => patiently(() => transaction(work)),
-    client: () => new pg.Client(config),
+    listen(channel, hear, onEnd) {
+      const client = new pg.Client(config);
+      let isOver = false;
+      const end = (): void => {
+        if (isOver) return;
+        isOver = true;
+        client.end().catch(() => {});
+        onEnd();
+      };
+      client.on('error', end).on('notification', ({ payload = '' }) => hear(payload));
+      client
+        .connect()
+        .then(() => client.query(`LISTEN ${channel}`))
+        .catch(end);
+      return end;
+    },
     end: () => pool.end(),
   };
 }

@@ -35,6 +35,14 @@ const MIGRATIONS = [
    CREATE TABLE heddle.errands (errand uuid PRIMARY KEY,
      seat uuid NOT NULL REFERENCES heddle.seats ON DELETE CASCADE, request text NOT NULL, taker uuid, result text);
    CREATE INDEX ON heddle.errands (seat);`,
+
+  `CREATE TABLE heddle.histories (id uuid PRIMARY KEY, project text NOT NULL, name text NOT NULL, shallow text NOT NULL,
+     parent uuid REFERENCES heddle.histories, depth integer NOT NULL, added timestamptz NOT NULL DEFAULT now(),
+     UNIQUE (project, name));
+   CREATE TABLE heddle.packs (history uuid REFERENCES heddle.histories ON DELETE CASCADE, part integer,
+     bytes bytea NOT NULL, PRIMARY KEY (history, part));
+   ALTER TABLE heddle.runs ADD history uuid REFERENCES heddle.histories;
+   CREATE INDEX ON heddle.runs (history);`,
 ];
 
 async function versionOf(query: Query): Promise<number> {

@@ -9,7 +9,8 @@ import { entriesOf, NUMBER, paperOf } from './events.ts';
 import { flying } from './flights.ts';
 import { IS_LEASED, type Leases, leasing } from './leases.ts';
 
-export type PostgresStore = Omit<Store, 'create' | 'claim'> & Pick<Leases, 'create' | 'claim'>;
+export type PostgresStore = Omit<Store, 'create' | 'claim' | 'find'> &
+  Pick<Leases, 'create' | 'claim'> & { find(prefix: string, project?: string): Promise<string[]> };
 
 /** The leases that closed stores are still giving back. A claim in this process waits for them. */
 let farewells: Promise<unknown> = Promise.resolve();
@@ -45,9 +46,12 @@ export function postgresStore(postgres: Postgres, leaseMs: number): PostgresStor
     claim: (run) => farewells.then(() => leases.claim(run)),
     owned: (run) => exists(`SELECT FROM heddle.runs WHERE run = $1 AND ${IS_LEASED}`, run),
 
-    async find(prefix) {
-      const sql = 'SELECT run FROM heddle.runs WHERE run >= $1 AND run < $2 AND seq > 0 ORDER BY run';
-      const rows = prefix.includes('\0') ? [] : await query<{ run: string }>(sql, prefix, `${prefix}\u{10ffff}`);
+    async find(prefix, project) {
+      const sql = `SELECT run FROM heddle.runs
+        WHERE run >= $1 AND run < $2 AND seq > 0 AND project = coalesce($3, project) ORDER BY run`;
+      const rows = prefix.includes('\0')
+        ? []
+        : await query<{ run: string }>(sql, prefix, `${prefix}\u{10ffff}`, project);
       return rows.map(({ run }) => run);
     },
     async list(project, page) {

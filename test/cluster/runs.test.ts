@@ -1,0 +1,162 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { openProject } from '../../src/index.ts';
+import { connectPostgres } from '../../src/store/postgres/connection.ts';
+import { until } from '../scratch.ts';
+import { mark, teams } from './team.fixture.ts';
+
+const { team } = teams();
+const steps = (...list) => `steps: [${list.join(', ')}]`;
+const GATE = '{name: gate, decide: "true", human_gate: true}';
+
+test('install, a gate that is approved while no worker is up, then tests on another worker', async () => {
+  const keep = `{name: keep, script: {command: sh, args: [-c, 'echo kept > "$D/note"'], env: {D: "{{ run.dir }}"}}}`;
+  const tests = `{name: tests, script: {command: sh, args: [-c, 'cat deps/lib made.txt draft.txt "$D/note"; ls -d out'], env: {D: "{{ run.dir }}"}}}`;
+  const project = await team(
+    {
+      '.gitignore': 'deps/\n',
+      w: `outputs: [tests]\n${steps(mark('make', 'echo made > made.txt; mkdir out'), keep, GATE, tests)}`,
+    },
+    { config: 'setup: [[sh, mark.sh, install, "mkdir -p deps; echo lib > deps/lib"]]' },
+  );
+  project.write('draft.txt', 'uncommitted\n');
+  const a = await project.worker('a');
+  const held = await project.heddle('run', 'w');
+  expect(held).toMatchObject({ exit: 3, holds: [{ address: 'gate#1', diff: expect.stringContaining('+made') }] });
+  expect(project.read('made.txt')).toBe('made\n');
+  a.signal('SIGTERM');
+  expect(await a.exited).toEqual([0, null]);
+
+  expect(await project.heddle('approve', held.run, '--detach')).toMatchObject({ exit: 0 });
+  await project.worker('b');
+  await until(async () => (await project.library.summary(held.run)).status === 'succeeded');
+  expect((await project.heddle('show', held.run)).outputs).toEqual({ tests: 'lib\nmade\nuncommitted\nkept\nout\n' });
+  expect(project.world.seen.map(({ name, by }) => `${name} ${by}`)).toEqual(['install a', 'make a', 'install b']);
+  expect(await project.heddle('verify', held.run)).toMatchObject({ exit: 0, ok: true });
+  expect(fs.readFileSync(path.join((await project.heddle('pull', held.run)).run_dir, 'note'), 'utf8')).toBe('kept\n');
+});
+
+test('the same operations work on a cluster', async () => {
+  const project = await team({
+    slow: steps(mark('first'), mark('slow'), mark('last')),
+    nap: steps('{name: nap, wait: 7}', mark('woke')),
+    flaky: steps(mark('before'), mark('flaky', 'test -e tried || { touch tried; false; }')),
+    edit: steps(mark('edit', 'echo new >> README.md')),
+    secret: steps(mark('uses', 'true', ', secrets: [DEPLOY]')),
+    lint: `output: {schema: {type: object}}\n${steps(GATE)}`,
+    'lint@fast': steps('{name: a, decide: "1"}'),
+    think: steps('{name: think, agent: review, prompt: Utter hello}'),
+  });
+  const { library, world } = project;
+  const worker = await project.worker('a');
+
+  const napping = await library.start('nap');
+  await until(() => worker.log.includes('nap: handed back'));
+  expect((await library.runs()).map(({ status }) => status)).toEqual(['running']);
+
+  world.barred.add('slow');
+  const cancelled = await library.start('slow');
+  const command = await project.reached('slow');
+  expect(await library.cancel(cancelled.run)).toMatchObject({ status: 'cancelled' });
+  await until(() => !command.isOpen);
+
+  const interrupt = new AbortController();
+  const paused = await library.start('slow', { signal: interrupt.signal });
+  await project.reached('slow', 2);
+  await expect(library.resume(paused.run)).rejects.toThrow('Another process is driving');
+  interrupt.abort();
+  expect(await paused.finished).toMatchObject({ status: 'interrupted' });
+  world.barred.clear();
+  expect(await library.resume(paused.run)).toMatchObject({ status: 'succeeded' });
+
+  const failed = await library.run('flaky');
+  expect(failed).toMatchObject({ status: 'failed', error: { code: 'RUN-001' } });
+  expect(await library.resume(failed.run)).toMatchObject({ status: 'succeeded' });
+
+  const heard = [];
+  const thought = await library.run('think', { onText: (...said) => heard.push(said) });
+  expect(heard).toEqual([['hello', 'think#1']]);
+  expect(thought).toMatchObject({ status: 'succeeded', usage: { usd: 1 } });
+  expect(await library.fork(thought.run)).toMatchObject({ status: 'succeeded', usage: { usd: 0 } });
+
+  const apart = await library.run('edit', { worktree: true });
+  expect([project.git('show', `${apart.branch}:README.md`), project.read('README.md')]).toEqual([
+    'Scratch.\nnew\n',
+    'Scratch.\n',
+  ]);
+
+  world.barred.add('edit');
+  const editing = await library.start('edit');
+  project.write('README.md', 'Mine.\n');
+  world.barred.clear();
+  await expect(editing.finished).rejects.toMatchObject({
+    code: 'RUN-009',
+    message: expect.stringContaining('README.md'),
+  });
+  expect(project.read('README.md')).toBe('Mine.\n');
+  project.git('checkout', 'README.md');
+  await library.pull(editing.run);
+  expect(project.read('README.md')).toBe('Scratch.\nnew\n');
+
+  await expect(library.run('secret')).rejects.toMatchObject({
+    code: 'RUN-003',
+    message: expect.stringContaining('DEPLOY'),
+  });
+  expect((await library.runs({ limit: 1 }))[0]).toMatchObject({ workflow: 'secret', status: 'interrupted' });
+
+  const held = await library.run('lint');
+  const cwd = path.join(project.top, 'elsewhere');
+  project.git('clone', '-q', '.', cwd);
+  const colleague = openProject({ cwd, env: { ...project.env, HEDDLE_HOME: path.join(project.top, 'theirs') } });
+  onTestFinished(() => colleague.close());
+  await expect(colleague.run('lint@fast')).rejects.toMatchObject({ code: 'IMPL-001' });
+  expect(await colleague.approve(held.run)).toMatchObject({ status: 'succeeded' });
+  expect(await colleague.verify(thought.run)).toMatchObject({ ok: true });
+
+  expect(await napping.finished).toMatchObject({ status: 'succeeded' });
+  expect(world.names().join(' ')).toBe('before edit edit first first flaky flaky hello last slow slow slow woke');
+  expect(await library.prune({ olderThanDays: 0 })).toHaveLength(9);
+});
+
+test('a server that cannot be reached is named, and no password is shown', async () => {
+  const project = await team({ w: steps(mark('never')) });
+  const config = project.read('.heddle/config.yaml');
+  const { temporal, postgres } = project.cluster;
+  // The test's own HTTP server speaks neither protocol.
+  const wrong = new URL(project.world.url).host;
+  for (const [from, to, name] of [
+    [temporal, wrong, 'Temporal'],
+    [postgres, `postgres://me:hunter2hunter2@${wrong}/db`, 'PostgreSQL'],
+  ]) {
+    project.write('.heddle/config.yaml', config.replace(from, to));
+    for (const command of [['run', 'w'], ['worker']]) {
+      const { exit, stdout, stderr } = await project.exec('heddle', ...command);
+      expect([exit, stderr]).toEqual([2, expect.stringContaining(`${name} at ${wrong}`)]);
+      expect(stdout + stderr).not.toContain('hunter2');
+    }
+  }
+  project.write('.heddle/config.yaml', config);
+  expect(await project.library.runs()).toEqual([]);
+});
+
+test('a history is stored once, later runs add only what is new, and a shallow clone works too', async () => {
+  const log = '{name: log, script: {command: git, args: [log, --format=%s]}}';
+  const project = await team({ w: `outputs: [log]\n${steps(log)}`, 'large.bin': randomBytes(1 << 20).toString('hex') });
+  await project.worker('a');
+  const logOf = async (library) => (await library.run('w')).outputs.log;
+  expect([await logOf(project.library), await logOf(project.library)]).toEqual(['Start\n', 'Start\n']);
+  project.git('commit', '-qm', 'Second', '--allow-empty');
+  expect(await logOf(project.library)).toBe('Second\nStart\n');
+  const database = await connectPostgres(project.cluster.postgres);
+  onTestFinished(() => database.end());
+  const sizes = 'SELECT length(bytes) AS size FROM heddle.packs UNION ALL SELECT length(bundle) FROM heddle.parcels';
+  expect((await database.query(sizes)).filter(({ size }) => size > 10_000)).toHaveLength(1);
+
+  const cwd = path.join(project.top, 'shallow');
+  project.git('clone', '-q', '--depth=1', `file://${project.dir}`, cwd);
+  const shallow = openProject({ ...project.options, cwd });
+  onTestFinished(() => shallow.close());
+  expect(await logOf(shallow)).toBe('Second\n');
+});
