@@ -48,7 +48,7 @@ export async function check(invocation: Invocation): Promise<number> {
 export async function lock(invocation: Invocation): Promise<void> {
   const pinned = await (await invocation.project()).lock();
   present(invocation, { pinned }, () => [
-    `${mark('succeeded')} Wrote .heddle/heddle.lock, which pins ${count(pinned.length, 'remote workflow')}.`,
+    `${mark('succeeded')} Wrote .heddle/heddle.lock, with MCP servers' tools, agents' tool sets and ${count(pinned.length, 'remote workflow')}.`,
     ...table(pinned.map(({ target, commit }) => [target, dim(commit.slice(0, 12))])),
   ]);
 }
