@@ -59,17 +59,26 @@ function isSealedOff(program: Program): boolean {
   return workflowOf(program).contract.guarantees.deterministic && program.settings.setup.length === 0;
 }
 
+function inputsGiven({ inputs }: RunOptions): JsonObject {
+  try {
+    return asJson(inputs ?? {}) as JsonObject;
+  } catch (error) {
+    throw new HeddleError('RUN-002', `The inputs have to be JSON values: ${messageOf(error)}`);
+  }
+}
+
 /** `pinned` are the answers of the run that this one is a fork of. */
 export async function planRun(context: Context, target: string, options: RunOptions, pinned?: Answers): Promise<Plan> {
   const { root, env, cwd } = context;
   const { task = '', model, byModel } = options;
+  if (typeof task !== 'string') throw new HeddleError('RUN-011', 'The task has to be text. Other values are inputs.');
   const catalog = catalogOf(context);
   const source = await sourceOf(catalog, target);
   if (isScript(source)) (await import('../javascript/thread.ts')).warmUp(catalog.settings.limits.script_memory_mb);
   const program = await programOf(catalog, source);
   const { settings } = program;
   const workflow = workflowOf(program);
-  const given = asJson(options.inputs ?? {}) as JsonObject;
+  const given = inputsGiven(options);
   const inputs = admitInputs(workflow, given);
   const answers = options.answers === undefined ? pinned : await readAnswers(options.answers, cwd, settings.limits);
   const isSettled = answers ?? model ?? settings.model ?? !workflow.contract.effects.agents;
