@@ -9,6 +9,7 @@ import { type Context, catalogOf } from './context.ts';
 
 /** The file of a workflow that a person named. */
 export async function sourceOf(catalog: Catalog, target: string): Promise<SourceFile> {
+  if (typeof target !== 'string') throw new HeddleError('RUN-011', 'Give a workflow by its name or its path.');
   const found = await catalog.withRemotes(() => catalog.workflow(target));
   if ('missing' in found) throw new HeddleError('COMP-001', `${found.missing} ${found.hint}`);
   return found;

@@ -263,3 +263,21 @@ test("a person's words reach a scripted agent too, and stand in its recorded con
   expect((await project.step(run, 'two#1')).prompt).toMatch(/says:\nKeep it short\.$/);
   expect((await project.step(run, 'one#1')).prompt).not.toContain('Keep it short.');
 });
+
+test('options of the wrong type are refused, and not dropped', async () => {
+  const { project } = open({ w: 'steps: [{name: done, decide: "true"}]' });
+  await expect(project.run('w', { budget: 5 })).rejects.toMatchObject(refusal('RUN-011', '{usd: 5}'));
+  await expect(project.run('w', { task: { a: 1 } })).rejects.toMatchObject(refusal('RUN-011', 'text'));
+  await expect(project.run('w', { inputs: { n: 1n } })).rejects.toMatchObject(refusal('RUN-002', 'JSON'));
+  await expect(project.run({ name: 'w' })).rejects.toMatchObject(refusal('RUN-011', 'name'));
+  expect(await project.runs()).toEqual([]);
+});
+
+test('a declared type takes more keys only where its schema says so', async () => {
+  const type = (more) => `{properties: {n: {type: integer}}, required: [n]${more}}`;
+  const inputs = `[{name: shut, type: ${type('')}}, {name: open, type: ${type(', additionalProperties: true')}}]`;
+  const { project } = open({ w: `{inputs: ${inputs}, steps: [{name: done, decide: "true"}]}` });
+  expect(fs.readFileSync(await project.types(), 'utf8')).toContain(
+    '"shut": { "n": number }; "open": { "n": number; [key: string]: unknown }',
+  );
+});

@@ -12,6 +12,9 @@ const BUDGET_KEYS = ['usd', 'tokens', 'minutes', 'agent_turns'];
 
 /** The keys that are set, each of which has to be an amount. */
 export function admitBudget(budget: Budget = {}): Budget {
+  if (typeof budget !== 'object' || budget === null) {
+    throw new HeddleError('RUN-011', `A budget is an object, such as {usd: 5}, and not ${JSON.stringify(budget)}.`);
+  }
   const entries = Object.entries(budget).filter(([, amount]) => amount !== undefined);
   const bad = entries.find(([key, amount]) => !BUDGET_KEYS.includes(key) || !Number.isFinite(amount) || amount < 0);
   if (!bad) return Object.fromEntries(entries);

@@ -40,7 +40,9 @@ function objectType(schema: JsonObject, translate: Translate): string {
     const comment = isObject(type) ? docComment(type.description) : '';
     return `${comment}${JSON.stringify(name)}${required.includes(name) ? '' : '?'}: ${translate(type)}`;
   });
-  if (fields.length > 0) return `{ ${fields.join('; ')} }`;
+  // TypeScript holds the named fields to an index signature too, so the type of the others is left to validation.
+  const others = schema.additionalProperties || schema.patternProperties ? ['[key: string]: unknown'] : [];
+  if (fields.length > 0) return `{ ${[...fields, ...others].join('; ')} }`;
   return `{ [key: string]: ${schema.patternProperties ? 'Json' : translate(schema.additionalProperties)} }`;
 }
 
