@@ -79,8 +79,11 @@ test('invoke_skill loads only a discovered skill', async () => {
 });
 
 test('a turn consults three times at most, on one ledger, and a replay asks nobody again', async () => {
-  const said = reply('Done.', consult('dev'), consult(), consult(), consult(), consult(), ['finalize', {}]);
-  const agent = rig((request) => (isConsult(request) ? reply('advice-text') : said));
+  const said = [
+    reply('', consult('dev'), consult(), consult(), consult(), consult()),
+    reply('Done.', ['finalize', {}]),
+  ];
+  const agent = rig((request) => (isConsult(request) ? reply('advice-text') : said.shift()));
   await agent.run();
   expect((await agent.run()).report).toBe('Done.');
   expect(agent.calls().map(({ code, output }) => code ?? output)).toEqual([
@@ -89,7 +92,7 @@ test('a turn consults three times at most, on one ledger, and a replay asks nobo
     'SEC-004',
   ]);
   expect(agent.sent(1)).toMatch(/task-text.*question-text/);
-  expect(agent.usage).toMatchObject({ input_tokens: 4000, agent_turns: 1 });
+  expect(agent.usage).toMatchObject({ input_tokens: 5000, agent_turns: 1 });
 });
 
 test("a consulted role only reads, with no more than its caller's tools, and its failure is the call's", async () => {

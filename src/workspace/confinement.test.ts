@@ -204,7 +204,7 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     };
     const s = scratch({ files, env: { OPENAI_API_KEY: 'not-a-real-key' } });
     const script =
-      'cd; cat .codex/auth .gitconfig; ls .claude; echo new >.codex/auth; touch .state; echo ${#OPENAI_API_KEY}';
+      'cd; cat .codex/auth .gitconfig; test -e .claude/auth && echo seen; echo new >.codex/auth; touch .state; echo ${#OPENAI_API_KEY}';
     const child = await s.open().start({
       argv: ['sh', '-c', script],
       authority: permitting({ read: true }),
