@@ -17,6 +17,7 @@ export interface Issue extends Author {
   title: string;
   body: string | null;
   created_at: string;
+  updated_at: string;
   pull_request?: object;
 }
 
@@ -26,6 +27,7 @@ export interface Payload {
   issue?: Issue;
   pull_request?: Issue;
   comment?: Comment;
+  changes?: { body?: object };
   schedule?: string;
   client_payload?: { issue?: unknown };
   inputs?: { issue?: unknown } | null;

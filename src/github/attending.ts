@@ -5,6 +5,7 @@ import type { Pull } from '../tools/github/pull-request.ts';
 import { announce, mentioning } from './announcing.ts';
 import type { Comment, Issue } from './api.ts';
 import { driving } from './driving.ts';
+import { issueOfEvent } from './issue.ts';
 import type { Job } from './job.ts';
 import { digestAt, markersIn } from './markers.ts';
 import { DISPATCH, STATE_BRANCHES } from './names.ts';
@@ -133,9 +134,7 @@ async function rounds(thread: Thread, issue: Issue): Promise<void> {
 }
 
 export async function attend(job: Job, number: number): Promise<void> {
-  const { issue: sent, pull_request } = job.payload;
-  const known = sent ?? (pull_request && { ...pull_request, pull_request });
-  const issue = known ?? (await job.forge.get<Issue>(`/issues/${number}`));
+  const issue = await issueOfEvent(job, number);
   const thread = new Thread(job, number);
   await rounds(thread, issue).finally(() => thread.relay.close());
 }

@@ -19,6 +19,11 @@ export function isMachineText(text: string | null): boolean {
   return text?.includes('<!-- heddle:') === true;
 }
 
+/** It looks like a text of the engine's, under any key, and not like a quotation of one. */
+export function isPosted(text: string | null): boolean {
+  return text?.search(MARKER) === 0;
+}
+
 export function markerFor({ clone }: Job, issue: number, id: string, digests: string[]): string {
   const claim = `${id}:${digests.length}:${digestAt(digests, digests.length)}`;
   return `<!-- heddle:${claim}:${clone.secret.vouch(`${issue} ${claim}`)} -->`;

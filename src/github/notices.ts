@@ -10,12 +10,29 @@ export interface Delivery {
 }
 
 const FULLY_SHOWN = 10;
+const NEW_SECRET = `Add it as a secret of the repository, run ${code('heddle init --github')}, and commit the file if it changes.`;
+/** What is put right in another way here than on a laptop. */
+const ADVICE: [RegExp, string][] = [
+  [/^RUN-006/, `On GitHub a model needs its key. ${NEW_SECRET}`],
+  [/^RUN-003.*secret/i, NEW_SECRET],
+  [/^RUN-002: Invalid inputs/, `Give the inputs as JSON: ${code('/heddle NAME --args {"INPUT": "VALUE"}')}`],
+  [/^COMP-001: There is no workflow/, `Workflows come from the default branch. ${code('/heddle')} lists the commands.`],
+];
 
 /** The project words its advice for a terminal. */
 function forComments(message: string): string {
   return message
     .replace(/heddle (approve|reject) issue-[\w-]+/g, '/heddle $1 gate')
     .replace(/heddle (answer|resume|cancel) issue-[\w-]+/g, '/heddle $1');
+}
+
+/** Its first line says what is wrong. The rest is often a command's output, which a comment above has already. */
+function failure({ code: name, message }: { code: string; message: string }, cut: (text: string) => string): string {
+  const [first = '', ...rest] = forComments(message).trimEnd().split('\n');
+  return paragraphs(
+    fenced(cut(`${name}: ${first}`)),
+    rest.length > 0 && collapsed('more', fenced(cut(rest.join('\n')))),
+  );
 }
 
 function waysPast({ kind, address }: HoldView): string[] {
@@ -63,7 +80,7 @@ export function standing(summary: RunSummary, { link, problem }: Delivery, remar
       `${code(workflow)} ${stateOf(summary)}.${link ? ` ${link}` : ''}`,
       remark,
       problem && `Its changes could not be delivered:\n\n${fenced(problem)}`,
-      error && fenced(cut(forComments(`${error.code}: ${error.message}`))),
+      error && failure(error, cut),
       status === 'failed' && `${code('/heddle resume')} tries again what failed.`,
       reason && fenced(cut(reason)),
       shownOutputs.length > 0 &&
@@ -76,5 +93,6 @@ export function standing(summary: RunSummary, { link, problem }: Delivery, remar
 }
 
 export function refusal(message: string): string {
-  return fitted((cut) => paragraphs('Nothing was done.', fenced(cut(forComments(message)))));
+  const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1];
+  return fitted((cut) => paragraphs('Nothing was done.', fenced(cut(forComments(message))), advice));
 }

@@ -1,7 +1,9 @@
 import type { Comment, Issue } from './api.ts';
 import { type Command, commandIn, mayCommand } from './commands.ts';
+import { isEdited, isIssueEdited } from './edits.ts';
+import { isEventOf } from './issue.ts';
 import type { Job } from './job.ts';
-import { isMachineText, markersIn } from './markers.ts';
+import { isMachineText, isPosted, markersIn } from './markers.ts';
 import { isBot } from './people.ts';
 import type { Thread } from './thread.ts';
 
@@ -16,46 +18,14 @@ export interface Order {
 }
 
 const DAY_MS = 24 * 3_600_000;
-/** A server with a finer clock may stamp a new comment twice. */
-const SAME_WRITE_MS = 5;
-const LAST_EDIT = `query ($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) { ... on Comment { lastEditedAt } } }
-}`;
-
-/** The issue as it was when the order was given, if this job's event is that order. */
-export function issueAt({ payload }: Job, number: number, order: number): Issue | undefined {
-  const issue = payload.issue ?? payload.pull_request;
-  const isOrder =
-    order === 0 ? payload.action === 'opened' : payload.action === 'created' && payload.comment?.id === order;
-  return isOrder && issue?.number === number ? issue : undefined;
-}
-
-/** Where the comment is this job's event, its text tells too, since GitHub's times are in whole seconds. */
-export function isEdited({ payload }: Job, { id, body, created_at, updated_at }: Comment): boolean {
-  const { action, comment: sent } = payload;
-  const isRestamped = Date.parse(updated_at) - Date.parse(created_at) > SAME_WRITE_MS;
-  if (sent?.id !== id) return isRestamped;
-  return action !== 'created' || sent.body !== body || (isRestamped && sent.updated_at !== updated_at);
-}
-
-/** The REST API does not tell. Where GraphQL will not either, the text is still that of someone with write access. */
-async function isKnownEdited({ forge }: Job, number: number): Promise<boolean> {
-  type Answer = { repository: { issueOrPullRequest: { lastEditedAt: string | null } } };
-  const [owner, name] = forge.repository.split('/');
-  return forge
-    .graphql<Answer>(LAST_EDIT, { owner, name, number })
-    .then(({ repository }) => typeof repository.issueOrPullRequest.lastEditedAt === 'string')
-    .catch(() => false);
-}
 
 /** The id of the marker in an issue that a schedule opened. */
 export function scheduledId(occasion: string, workflow: string): string {
   return `scheduled.${occasion}.${Buffer.from(workflow).toString('hex')}`;
 }
 
-async function openingOrder(job: Job, current: Issue): Promise<Order | undefined> {
-  const opened = issueAt(job, current.number, 0);
-  const issue = opened ?? current;
+async function openingOrder(job: Job, issue: Issue, comments: Comment[]): Promise<Order | undefined> {
+  const opened = isEventOf(job, 0);
   const { body, created_at: at, user } = issue;
   const scheduled = markersIn(job, 0, body)[0]?.id.split('.')[2];
   if (scheduled && (isBot(issue) || (await job.trusts(issue)))) {
@@ -65,7 +35,7 @@ async function openingOrder(job: Job, current: Issue): Promise<Order | undefined
   if (!opened && Date.parse(at) < Date.now() - DAY_MS) return undefined;
   if (!mayCommand(body) || isMachineText(body) || !(await job.trusts(issue))) return undefined;
   const command = commandIn(body ?? '');
-  if (!command || (!opened && (await isKnownEdited(job, issue.number)))) return undefined;
+  if (!command || (!opened && (await isIssueEdited(job, issue.number, comments)))) return undefined;
   return { id: 0, by: user?.login, at, command };
 }
 
@@ -80,10 +50,17 @@ export async function ordersAmong(job: Job, comments: Comment[], after: number):
   return orders;
 }
 
+/** What was answered under an earlier key is not obeyed again. The engine posts as a bot, or with a person's token. */
+async function lastAnswer(job: Job, comments: Comment[]): Promise<number | undefined> {
+  for (const comment of comments.toReversed()) {
+    if (isPosted(comment.body) && (isBot(comment) || (await job.trusts(comment)))) return comment.id;
+  }
+  return undefined;
+}
+
 /** Every command that no job has dealt with, oldest first. They are read from the issue, so a lost event loses none. */
 export async function openOrders({ job, memory }: Thread, issue: Issue, comments: Comment[]): Promise<Order[]> {
-  // What was answered under an earlier key is not obeyed again.
-  const cursor = memory.get('cursor') ?? comments.findLast((each) => isBot(each) && isMachineText(each.body))?.id;
-  const opening = cursor === undefined ? await openingOrder(job, issue) : undefined;
+  const cursor = memory.get('cursor') ?? (await lastAnswer(job, comments));
+  const opening = cursor === undefined ? await openingOrder(job, issue, comments) : undefined;
   return [...(opening ? [opening] : []), ...(await ordersAmong(job, comments, cursor ?? 0))];
 }

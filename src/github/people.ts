@@ -1,4 +1,4 @@
-import { type Forge, ForgeError } from '../tools/github/client.ts';
+import { type Forge, isMissing } from '../tools/github/client.ts';
 import type { Author } from './api.ts';
 
 export type Trust = (author: Author) => Promise<boolean>;
@@ -21,7 +21,7 @@ export function trustIn(forge: Forge): Trust {
     forge.get<{ permission: string }>(`/collaborators/${encodeURIComponent(login)}/permission`).then(
       ({ permission }) => WRITING.includes(permission),
       // Any other failure must not pass for a no, or the command would be lost.
-      (error: unknown) => (error instanceof ForgeError && error.status === 404 ? false : Promise.reject(error)),
+      (error: unknown) => (isMissing(error) ? false : Promise.reject(error)),
     );
   return async (author) => {
     const login = isInsider(author) ? author.user?.login : undefined;

@@ -1,5 +1,5 @@
 import { messageOf } from '../program/errors.ts';
-import { ForgeError } from '../tools/github/client.ts';
+import { isMissing } from '../tools/github/client.ts';
 import { code, inert } from '../tools/github/markdown.ts';
 import type { Comment, Issue } from './api.ts';
 import { attend, dispatch } from './attending.ts';
@@ -37,6 +37,18 @@ async function openIssues(job: Job): Promise<number[]> {
   return numbers;
 }
 
+/** Where the server has no list of all comments, each issue that has changed is asked for its own. */
+function commentsSince({ forge }: Job, since: string): Promise<Comment[]> {
+  return forge.all<Comment>('/issues/comments', { since }).catch(async (error: unknown) => {
+    if (!isMissing(error)) throw error;
+    const lists: Comment[][] = [];
+    for (const { number, updated_at } of await forge.all<Issue>('/issues', { since, state: 'all' })) {
+      if (updated_at >= since) lists.push(await forge.all<Comment>(`/issues/${number}/comments`, { since }));
+    }
+    return lists.flat();
+  });
+}
+
 async function recentlyAddressed(job: Job): Promise<number[]> {
   const since = new Date(Date.now() - LOOK_BACK_MS).toISOString();
   const commands = (text: Comment | Issue): boolean =>
@@ -44,7 +56,7 @@ async function recentlyAddressed(job: Job): Promise<number[]> {
   const issues = (await newestIssues(job)).filter(
     (issue) => commands(issue) || (issue.created_at >= since && isMachineText(issue.body)),
   );
-  const comments = (await job.forge.all<Comment>('/issues/comments', { since })).filter(commands);
+  const comments = (await commentsSince(job, since)).filter(commands);
   return [
     ...issues.map(({ number }) => number),
     ...comments.map(({ issue_url }) => Number(issue_url.split('/').at(-1))),
@@ -68,8 +80,7 @@ export async function sweep(job: Job): Promise<void> {
     const visit = Date.now() < job.winding || mine.size === 1 ? attend(job, number) : dispatch(job, number);
     await visit.catch((error: unknown) => {
       job.log(`#${number}: ${messageOf(error)}`);
-      const isGone = error instanceof ForgeError && (error.status === 404 || error.status === 410);
-      if (!isGone && busy.has(number)) faults.push(error);
+      if (!isMissing(error) && busy.has(number)) faults.push(error);
     });
   }
   if (faults.length > 0) throw faults[0];

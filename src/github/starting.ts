@@ -6,10 +6,13 @@ import { isObject, type JsonObject } from '../schema/json.ts';
 import { type Pull, pullsFrom } from '../tools/github/pull-request.ts';
 import type { Comment, Issue } from './api.ts';
 import type { Command } from './commands.ts';
+import { isEdited, wordsAt } from './edits.ts';
+import { isEventOf } from './issue.ts';
 import type { Job } from './job.ts';
-import { isMachineText } from './markers.ts';
+import { isMachineText, markersIn } from './markers.ts';
 import { nameOf } from './names.ts';
-import { isEdited, issueAt, type Order } from './orders.ts';
+import type { Order } from './orders.ts';
+import { isBot } from './people.ts';
 import type { Thread } from './thread.ts';
 
 /** An issue as one job found it. */
@@ -51,13 +54,13 @@ export async function runMentioned(
 
 /** The issue and its trusted people's comments, as they were when the order was given. */
 async function taskFor(job: Job, { issue: current, comments }: Scene, order: Order): Promise<string> {
-  const then = issueAt(job, current.number, order.id);
-  if (!then && order.id !== 0 && !isMachineText(current.body) && !(await job.trusts(current))) {
+  const isScheduled = isBot(current) && markersIn(job, 0, current.body).length > 0;
+  const isSafe = order.id === 0 || isEventOf(job, order.id) || isScheduled || (await job.trusts(current));
+  const { title, body } =
+    (isSafe ? current : await wordsAt(job, current.number, order.at)) ??
     refuse(
       "The event of that comment was lost, and the issue's author may have changed it since. Read it, and ask again.",
     );
-  }
-  const { title, body } = then ?? current;
   const parts = [title, (body ?? '').replace(/<!-- heddle:.*?-->/g, '').trim()];
   const wasThere = (comment: Comment): boolean =>
     comment.id <= order.id && (comment.updated_at <= order.at || !isEdited(job, comment));
@@ -116,7 +119,7 @@ export async function startRun(
     await relay.project(root).cancel(last.run, { by: order.by });
     memory.set('cursor', order.id);
   }
-  const starter = order.by ?? (scene.issue.user?.type === 'User' ? scene.issue.user.login : undefined);
+  const starter = order.by ?? (isBot(scene.issue) ? undefined : scene.issue.user?.login);
   memory.set('current', { run, starter, branch, isAhead: tip !== undefined });
   await go();
 }

@@ -54,6 +54,7 @@ export async function serveForge(permissions) {
   const tokens = { actions: await tokenOf(1), bot: await tokenOf(2) };
 
   const editedComments = new Set();
+  const renamings = [];
 
   const forge = {
     token: tokens.actions,
@@ -64,10 +65,13 @@ export async function serveForge(permissions) {
     faults: [],
     /** The issues whose text GraphQL says was edited. */
     edited: new Set(),
+    /** Patterns of the URLs that are left to the emulator, which has no answer to them. */
+    lacks: [],
     async call(who, method, path, body) {
       const response = await send(tokens[who] ?? who, method, `/repos/${REPOSITORY}${path}`, JSON.stringify(body));
       if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
       if (method === 'PATCH' && path.includes('/comments/')) editedComments.add(Number(path.split('/').at(-1)));
+      if (method === 'PATCH' && body.title) renamings.push({ path, event: 'renamed', created_at: new Date() });
       return response.status === 204 ? undefined : response.json();
     },
     async close() {
@@ -78,18 +82,21 @@ export async function serveForge(permissions) {
 
   async function answer({ method, url, headers }, body) {
     const sent = JSON.parse(body || '{}');
+    const pass = () => send(headers.authorization.split(' ')[1], method, url, body || undefined);
+    if (forge.lacks.some((pattern) => pattern.test(url))) return pass();
     if (url.endsWith('/dispatches')) return forge.dispatches.push(sent) && new Response(null, { status: 204 });
     if (url === '/graphql') {
       const lastEditedAt = forge.edited.has(sent.variables.number) ? new Date().toISOString() : null;
       return Response.json({ data: { repository: { issueOrPullRequest: { lastEditedAt } } } });
     }
+    if (url.includes('/events?')) return Response.json(renamings.filter(({ path }) => url.includes(`${path}/`)));
     if (sent.body?.length > 65_536) return Response.json({ message: 'The body is too long.' }, { status: 422 });
     if (/\/issues\/comments\?/.test(url)) {
       const issues = await forge.call('owner', 'GET', '/issues');
       const lists = issues.map(({ number }) => forge.call('owner', 'GET', `/issues/${number}/comments`));
       return Response.json((await Promise.all(lists)).flat());
     }
-    const real = await send(headers.authorization.split(' ')[1], method, url, body || undefined);
+    const real = await pass();
     if (method !== 'GET' || !url.includes('/comments')) return real;
     // The emulator stamps a new comment twice, and a test edits one sooner than a person could.
     const stamped = (await real.json()).map((comment) => {

@@ -25,6 +25,10 @@ export class ForgeError extends HeddleError {
   }
 }
 
+export function isMissing(error: unknown): boolean {
+  return error instanceof ForgeError && (error.status === 404 || error.status === 410);
+}
+
 interface Refusal {
   status?: number;
   response?: { headers: Record<string, string | undefined> };
