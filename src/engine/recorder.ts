@@ -14,6 +14,20 @@ function weightOf(json: string): number {
   return Math.min(json.length, 1024 + json.length / 32);
 }
 
+/** The longest string is twice this, and a store needs some room. */
+const LONGEST_SNAPSHOT = 1 << 28;
+
+/** A run whose values are too large for one does without, and is resumed from its events. */
+function snapshotOf(state: RunState): Batch['snapshot'] {
+  try {
+    const json = JSON.stringify(state);
+    return json.length > LONGEST_SNAPSHOT ? undefined : { seq: state.seq, state: json };
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
 /** Appends a run's events. All that is emitted in one turn of the event loop shares one synced commit. */
 export class Recorder {
   readonly #state: RunState;
@@ -83,8 +97,8 @@ export class Recorder {
     this.#status = state.status;
     const mayResume = state.status !== 'succeeded' && state.status !== 'cancelled';
     if (state.status === 'running' ? this.#untilSnapshot <= 0 : mayResume) {
-      batch.snapshot = { seq: state.seq, state: JSON.stringify(state) };
-      this.#untilSnapshot = Math.max(SNAPSHOT_CHARACTERS, 2 * batch.snapshot.state.length);
+      batch.snapshot = snapshotOf(state);
+      this.#untilSnapshot = Math.max(SNAPSHOT_CHARACTERS, 2 * (batch.snapshot?.state.length ?? LONGEST_SNAPSHOT));
     }
     try {
       await this.#host.append(batch);

@@ -1,4 +1,5 @@
-import type { RunStart } from '../journal/events.ts';
+import { link } from '../journal/chain.ts';
+import { JOURNAL_FORMAT, type JournalEntry, type RunStart } from '../journal/events.ts';
 import { apply, initialState } from '../journal/fold.ts';
 import { type RunState, STATE_FORMAT } from '../journal/state.ts';
 import { summarise } from '../journal/summary.ts';
@@ -24,12 +25,25 @@ export async function startOf(store: Store, run: string): Promise<RunStart> {
   throw new HeddleError('RUN-011', `The run ${run} has been removed.`);
 }
 
+/** A run must not go on from, and then sign for, an event that the disk has changed. */
+function intact({ seq, chains }: RunState, entry: JournalEntry, run: string): JournalEntry {
+  const { event, hash } = entry;
+  if (event.seq === seq + 1 && hash === link(chains[event.frame]?.head ?? '', JSON.stringify(event))) return entry;
+  const fix = 'Restore the run state from a backup, or start a new run.';
+  throw new HeddleError('STORE-001', `The journal of the run ${run} is damaged at event ${seq + 1}. ${fix}`);
+}
+
 /** The latest snapshot, and the events after it. */
 export async function loadState(store: Store, run: string): Promise<RunState> {
   const snapshot = await store.snapshot(run);
   const saved = snapshot && (JSON.parse(snapshot.state) as RunState);
   const state = saved?.format === STATE_FORMAT ? saved : initialState(await startOf(store, run));
-  for await (const page of store.entries(run, state.seq)) for (const entry of page) apply(state, entry);
+  if (state.start.format > JOURNAL_FORMAT) {
+    throw new HeddleError('STORE-001', `A newer Heddle started the run ${run}. Upgrade Heddle to go on with it.`);
+  }
+  for await (const page of store.entries(run, state.seq)) {
+    for (const entry of page) apply(state, intact(state, entry, run));
+  }
   return state;
 }
 

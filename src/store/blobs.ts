@@ -30,10 +30,13 @@ export function stowWhole(db: Db, run: string, json: string): string {
 }
 
 export function restore(db: Db, stowed: string): string {
+  if (typeof stowed !== 'string') throw new SyntaxError('What was stored as text is none.');
   return unpack(stowed, (hash) => {
     const blob = db.get<{ json: string }>('SELECT json FROM blobs WHERE hash = ?', hash);
-    if (!blob) throw new SyntaxError(`The value ${hash} is missing.`);
-    return blob.json;
+    // SQLite has no checksums, and this may be a program that is about to run.
+    const json = String(blob?.json);
+    if (sha256(json) !== hash) throw new SyntaxError(`The value ${hash} is missing or changed.`);
+    return json;
   });
 }
 

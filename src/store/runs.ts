@@ -1,11 +1,13 @@
 import type { JournalEntry, RunEvent } from '../journal/events.ts';
-import type { Batch } from '../journal/records.ts';
+import type { Batch, Snapshot } from '../journal/records.ts';
 import { isFinished } from '../journal/state.ts';
+import { sha256 } from '../program/digest.ts';
 import { HeddleError } from '../program/errors.ts';
 import { dropBlobs, restore, stow, stower, stowWhole } from './blobs.ts';
 import type { Db } from './database.ts';
 import type { Store } from './store.ts';
 
+const HASH_CHARACTERS = 64;
 const PAGE_EVENTS = 500;
 const PAGE_CHARACTERS = 1 << 20;
 /** The events of the run `@number` that come after the seq `@after`. */
@@ -37,7 +39,10 @@ function appendEntries(db: Db, run: string, number: number, entries: Batch['entr
 export function appendBatch(db: Db, run: string, number: number, batch: Batch): void {
   const { entries, snapshot, summary, seal, handled = [] } = batch;
   appendEntries(db, run, number, entries);
-  if (snapshot) db.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)', number, snapshot.seq, snapshot.state);
+  if (snapshot) {
+    const { seq, state } = snapshot;
+    db.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)', number, seq, sha256(state) + state);
+  }
   if (summary) {
     const sql = 'UPDATE runs SET status = ?, summary = ? WHERE number = ?';
     db.run(sql, summary.status, stow(db, run, JSON.stringify(summary)), number);
@@ -45,6 +50,14 @@ export function appendBatch(db: Db, run: string, number: number, batch: Batch): 
   }
   if (seal) db.run('UPDATE runs SET seal = ? WHERE number = ?', JSON.stringify(seal), number);
   for (const id of handled) db.run('DELETE FROM letters WHERE id = ? AND run = ?', id, run);
+}
+
+/** Its hash stands before it. One that does not match is passed over, since the events give the same state. */
+export function readSnapshot(db: Db, run: string): Snapshot | undefined {
+  const row = db.get<Snapshot>('SELECT seq, state FROM snapshots JOIN runs USING (number) WHERE run = ?', run);
+  if (typeof row?.state !== 'string') return undefined;
+  const state = row.state.slice(HASH_CHARACTERS);
+  return row.state.startsWith(sha256(state)) ? { seq: row.seq, state } : undefined;
 }
 
 /** `last` is where the next page goes on. An empty page is the end. */

@@ -1,15 +1,15 @@
 import type { JournalEntry } from '../journal/events.ts';
-import type { Seal, Snapshot } from '../journal/records.ts';
+import type { Seal } from '../journal/records.ts';
 import type { RunSummary } from '../journal/views.ts';
 import { HeddleError } from '../program/errors.ts';
 import type { Program } from '../program/program.ts';
 import type { Json } from '../schema/json.ts';
-import { restore, stow } from './blobs.ts';
+import { restore, stowWhole } from './blobs.ts';
 import { type Db, openDatabase } from './database.ts';
 import { guarded } from './faults.ts';
 import { land, takeOff } from './flights.ts';
 import { isOwned, leasing, type Use } from './leases.ts';
-import { readPage } from './runs.ts';
+import { readPage, readSnapshot } from './runs.ts';
 import type { Store } from './store.ts';
 
 /** The runs of one machine, in `home`. Nothing is opened or created until it is first used. */
@@ -48,8 +48,7 @@ export function openStore(home: string): Store {
       if (!program) throw new HeddleError('RUN-011', `There is no run ${run}. "heddle runs" lists them.`);
       return program;
     },
-    snapshot: (run) =>
-      use((db) => db.get<Snapshot>('SELECT seq, state FROM snapshots JOIN runs USING (number) WHERE run = ?', run)),
+    snapshot: (run) => use((db) => readSnapshot(db, run)),
     async *entries(run, afterSeq = 0): AsyncIterable<JournalEntry[]> {
       for (let after = afterSeq; ; ) {
         const { entries, last } = await read((db) => readPage(db, run, after));
@@ -72,7 +71,7 @@ export function openStore(home: string): Store {
     cached: async (key) => (await values<Json>('SELECT value AS json FROM cache WHERE key = ?', key))[0],
     cache: (key, value, run) =>
       write((db) => {
-        db.run('INSERT OR REPLACE INTO cache VALUES (?, ?, ?)', key, run, stow(db, run, JSON.stringify(value)));
+        db.run('INSERT OR REPLACE INTO cache VALUES (?, ?, ?)', key, run, stowWhole(db, run, JSON.stringify(value)));
       }),
 
     close(): void {

@@ -3,7 +3,9 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
+import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { floods, fuzzing, soup } from '../../../test/fuzz.fixture.ts';
 import { emptyFrontier, link, rootOf } from '../../journal/chain.ts';
 import { signingKey } from '../../store/key.ts';
 import { scratchFolder, scriptOf } from '../../store/scratch.fixture.ts';
@@ -66,6 +68,22 @@ function rehashed(lines) {
 }
 
 describe('a trace', () => {
+  test('or a receipt with anything spliced in gets a verdict, and never a good one', async () => {
+    const { project, run, lines, verifyText } = await traced();
+    const texts = fc.constantFrom(lines.join('\n'), JSON.stringify(await project.receipt(run, { frame: 'a#1' })));
+    const signs = soup(['"', '{', '}', '[', ',', ':', 'null', '1e999', '\\', '"seal":', '"frame":""', '0']);
+    const property = fc.asyncProperty(texts, fc.nat(), fc.nat(80), signs, async (text, place, cut, spliced) => {
+      const at = place % text.length;
+      const changed = text.slice(0, at) + spliced + text.slice(at + cut);
+      fc.pre(changed.replace(/\s/g, '') !== text.replace(/\s/g, ''));
+      expect((await verifyText(changed)).ok).toBe(false);
+    });
+    await fc.assert(property, fuzzing(200));
+    for (const text of floods(['', '{"event":', '{"seal":'], ['[', '{"a":', ' ', '\n'])) {
+      expect(await verifyText(text)).toMatchObject({ ok: false, line: 1 });
+    }
+  });
+
   test('verifies, stored or as a file, with CRLF and a byte-order mark too', async () => {
     const { project, run, lines, verifyLines, verifyText } = await traced();
     const verdict = { ok: true, message: expect.stringContaining(`${lines.length - 1} events in 6 frames`) };
@@ -191,7 +209,8 @@ describe('a stored run', () => {
   test.each([
     ["UPDATE events SET event = replace(event, 'three', 'four')", 'was changed'],
     ['DELETE FROM events WHERE id = (SELECT max(id) FROM events)', 'dropped'],
-    ["UPDATE blobs SET json = replace(json, 'middle', 'muddle')", 'not the one that ran'],
+    ["UPDATE blobs SET json = replace(json, 'middle', 'muddle')", 'damaged'],
+    ["UPDATE runs SET program = '{}'", 'not the one that ran'],
   ])('is refuted after %s', async (sql, words) => {
     const { project, home, run } = await traced();
     new Database(join(home, 'heddle.db')).exec(sql).close();

@@ -94,12 +94,19 @@ export async function verifyFile(file: string, signers: string[]): Promise<Verdi
   }
 }
 
-/** Checks a stored run as its trace would be checked, and that its program is the one that it signed for. */
-export async function verifyRun(store: Store, run: string, signers: string[]): Promise<Verdict> {
+async function verifyStored(store: Store, run: string, signers: string[]): Promise<Verdict> {
   const verdict = await verifyTrace(traceOf(store, run), signers);
   if (!verdict.ok) return verdict;
   const seal = await store.seal(run);
   if (seal?.run !== run) return refuted(`what is stored as the run ${run} is the journal of another`);
   const isPinned = planIdOf(await store.program(run)) === seal.receipt.plan_id;
   return isPinned ? verdict : refuted(`the stored program of the run ${run} is not the one that ran`);
+}
+
+/** Checks a stored run as its trace would be checked, and that its program is the one that it signed for. */
+export function verifyRun(store: Store, run: string, signers: string[]): Promise<Verdict> {
+  return verifyStored(store, run, signers).catch((error: unknown) => {
+    if (!(error instanceof HeddleError && error.code === 'STORE-001')) throw error;
+    return { ok: false, message: `Not verified. ${error.message}` };
+  });
 }
