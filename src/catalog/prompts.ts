@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { RoleSource } from '../check/sources.ts';
 import { suggest } from '../language/diagnostics.ts';
+import { encodingFault } from '../language/encoding.ts';
 import { splitFrontMatter } from '../language/front-matter.ts';
 import type { Skill } from '../program/program.ts';
 import { NotFound, remembered, type Shelf, type Spot } from './shelf.ts';
@@ -46,6 +47,8 @@ export class Prompts {
       if (Buffer.byteLength(text) > this.maxFileMb * 1024 * 1024) {
         throw new NotFound(`${path} is over ${this.maxFileMb} MB.`, 'Shorten it, or raise "limits.max_file_mb".');
       }
+      const fault = encodingFault(text);
+      if (fault) throw new NotFound(`${path} is not UTF-8.`, fault.hint);
       const { data, body } = splitFrontMatter(text);
       const description = typeof data.description === 'string' ? data.description.trim() : firstLine(body);
       return { id, name, description, body: body.trim() };

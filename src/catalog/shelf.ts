@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Missing } from '../check/sources.ts';
+import { UNDECODABLE } from '../language/encoding.ts';
 import { type Authority, type Origin, USER_AUTHORITY } from '../program/authority.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
 import { pathFrom, resolveInside } from '../workspace/paths.ts';
@@ -49,6 +51,12 @@ export function remembered<K, V>(memory: Map<K, V>, key: K, compute: () => V): V
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
 const decoder = new TextDecoder();
 
+/** Bytes that are not UTF-8 are marked, for the parser to refuse at their place. */
+export function textOf(bytes: Uint8Array): string {
+  const text = decoder.decode(bytes);
+  return isUtf8(bytes) ? text : text.replaceAll('\uFFFD', UNDECODABLE);
+}
+
 /** At most `bytes` of a regular file, as text. */
 export function readText(file: string, bytes: number, label: string = file): string | undefined {
   let descriptor: number | undefined;
@@ -57,7 +65,7 @@ export function readText(file: string, bytes: number, label: string = file): str
     if (!stats?.isFile()) return undefined;
     descriptor = openSync(file, 'r');
     const buffer = Buffer.allocUnsafe(Math.min(stats.size, Math.ceil(bytes)));
-    return decoder.decode(buffer.subarray(0, readSync(descriptor, buffer)));
+    return textOf(buffer.subarray(0, readSync(descriptor, buffer)));
   } catch (error) {
     const { code = 'unknown' } = error as NodeJS.ErrnoException;
     if (ABSENT.has(code)) return undefined;

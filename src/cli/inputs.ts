@@ -73,9 +73,11 @@ function readArgs(given: string, inputs: Input[]): JsonObject {
   const file = given.startsWith('@') ? given.slice(1) : undefined;
   let [text, value]: [string, Json] = [given, null];
   try {
-    if (file !== undefined) text = new TextDecoder().decode(readFileSync(file));
+    if (file !== undefined) text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
     value = JSON.parse(text) as Json;
   } catch (error) {
+    const isMisencoded = (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    if (isMisencoded) throw misuse(`--args ${given} is not UTF-8. Save it as UTF-8.`);
     const problem = error instanceof SyntaxError ? 'is not JSON' : 'cannot be read';
     throw misuse(`--args ${file === undefined ? '' : `${given} `}${problem}: ${messageOf(error)}`);
   }

@@ -11,7 +11,7 @@ function lineByLine(block: string): JsonObject {
 
 /** The mapping between the `---` lines that open a Markdown file, and the rest. It never fails. */
 export function splitFrontMatter(markdown: string): { data: JsonObject; body: string } {
-  const text = markdown.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const text = markdown.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const [whole, block] = FRONT_MATTER.exec(text) ?? [];
   if (whole === undefined || block === undefined) return { data: {}, body: text };
   const { value } = parseData({ file: '', text: block });

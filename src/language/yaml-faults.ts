@@ -27,6 +27,12 @@ const HINTS: [reason: RegExp, hint: string][] = [
   [/flow collection/, 'Close each "[" and "{". Inside them, quote any text that has a comma, a bracket or a brace.'],
 ];
 
+/** What comes along from a chat or a web page. The parser trips over it some way further on. */
+const PASTED: [text: RegExp, hint: string][] = [
+  [/^\s*```/, 'Remove the lines of backticks around it.'],
+  [/:\u00a0|^ *-?\u00a0/m, 'The file has a no-break space (U+00A0) where YAML needs a plain one. Replace it.'],
+];
+
 const USUAL_HINT =
   'Check the indentation and the closing brackets and quotes. Quote any text that holds ": " or starts with "{{".';
 
@@ -34,6 +40,7 @@ export function syntaxFault(text: string, { reason, mark }: YAMLException): NotY
   // A fault at the very end is shown on the last line that has something to show.
   const at = Math.min(mark?.position ?? 0, text.trimEnd().length);
   if (reason.includes('maxDepth')) return tooDeep(at);
-  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1] ?? USUAL_HINT;
+  const pasted = PASTED.find(([pattern]) => pattern.test(text))?.[1] ?? USUAL_HINT;
+  const hint = HINTS.find(([pattern]) => pattern.test(reason))?.[1] ?? pasted;
   return new NotYaml(at, `This is not valid YAML: ${reason}.`, hint);
 }

@@ -12,6 +12,7 @@ import {
   YAMLException,
 } from 'js-yaml';
 import type { Finding } from './diagnostics.ts';
+import { encodingFault } from './encoding.ts';
 import { Expansion } from './expansion.ts';
 import type { At } from './syntax.ts';
 import { type Entry, type Foreign, type Node, quote, type Scalar } from './tree.ts';
@@ -47,6 +48,8 @@ class Builder {
 
   constructor(text: string, maxMegabytes: number) {
     this.#expansion = new Expansion(text, maxMegabytes);
+    const fault = encodingFault(text);
+    if (fault) throw new NotYaml(fault.at, fault.message, fault.hint);
     this.#text = text;
     this.#events = parseEvents(text, { maxDepth: MAX_DEPTH });
   }

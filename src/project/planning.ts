@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { availableModels, providerKeyNames } from '../agents/providers/available.ts';
-import { isScript } from '../check/sources.ts';
+import { textOf } from '../catalog/shelf.ts';
 import { admitInputs } from '../engine/signature.ts';
 import { planIdOf } from '../engine/steps/call.ts';
 import { JOURNAL_FORMAT, type RunStart } from '../journal/events.ts';
@@ -29,7 +29,7 @@ async function readAnswers(given: string | JsonObject, cwd: string, limits: Limi
   const file = typeof given === 'string' ? given : 'answers';
   let text: string;
   try {
-    text = given === file ? new TextDecoder().decode(readFileSync(resolve(cwd, file))) : JSON.stringify(given, null, 1);
+    text = given === file ? textOf(readFileSync(resolve(cwd, file))) : JSON.stringify(given, null, 1);
   } catch (error) {
     throw new HeddleError('RUN-011', `The answers cannot be read from ${file}: ${messageOf(error)}`);
   }
@@ -74,7 +74,6 @@ export async function planRun(context: Context, target: string, options: RunOpti
   if (typeof task !== 'string') throw new HeddleError('RUN-011', 'The task has to be text. Other values are inputs.');
   const catalog = catalogOf(context);
   const source = await sourceOf(catalog, target);
-  if (isScript(source)) (await import('../javascript/thread.ts')).warmUp(catalog.settings.limits.script_memory_mb);
   const program = await programOf(catalog, source);
   const { settings } = program;
   const workflow = workflowOf(program);

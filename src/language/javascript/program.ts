@@ -1,6 +1,7 @@
 import { type AnyNode, type Expression, parse } from 'acorn';
 import { sha256 } from '../../program/digest.ts';
 import type { Finding } from '../diagnostics.ts';
+import { encodingFault } from '../encoding.ts';
 
 export interface Parsed {
   /** The text with each `export` blanked out, so that every line stays where it is. */
@@ -51,6 +52,8 @@ function read(text: string): Parsed | Finding[] {
 
 /** A script's text, or why it is none. */
 export function parseProgram(written: string): Parsed | Finding[] {
+  const fault = encodingFault(written);
+  if (fault) return [fault];
   try {
     return read(written.replace(/^(\uFEFF?)#!/, '$1//'));
   } catch (error) {
