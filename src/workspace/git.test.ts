@@ -35,6 +35,16 @@ describe('trees', () => {
     expect(state()).toEqual(before);
   });
 
+  test('a diff shows text that new attributes call binary', async () => {
+    const s = repository();
+    const workspace = s.open();
+    const before = await workspace.tree();
+    s.write('.gitattributes', '* -diff\n');
+    s.write('a.txt', 'uno\n');
+    s.git('add', '.gitattributes');
+    expect(await workspace.diff(before, await workspace.tree())).toContain('-one\n+uno\n');
+  });
+
   test('a diff shows no .env file and no secret', async () => {
     const s = repository({ env: { TOKEN: 'not-a-real-token' }, secrets: ['TOKEN'] });
     const workspace = s.open();

@@ -43,6 +43,9 @@ async function planOf(sandbox: Sandbox, site: Site, job: Job): Promise<Plan> {
 }
 
 export function startFailure(name: string | undefined, reason: string): HeddleError {
+  if (reason.includes('maximum number of arguments')) {
+    return cannotStart(name, 'bubblewrap takes 9,000 arguments, its own included. Pass a long list through "stdin".');
+  }
   const tooLong = /E2BIG|list too long/.test(reason);
   return cannotStart(name, tooLong ? 'an argument or a variable is too long. Pass it through "stdin".' : reason);
 }

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { withoutInherited } from './descriptors.ts';
 import { isExecutable, systemProgram } from './programs.ts';
 
 /** A process to start, with any sandbox already wrapped around it. */
@@ -68,11 +69,11 @@ export async function supervise(plan: Plan, cwd: string, streams: Streams): Prom
   const child = spawn('/bin/sh', ['-c', scriptFor(plan, streams), mark, cat, ...argv], {
     cwd,
     env,
-    stdio,
+    stdio: namespaced ? withoutInherited(stdio) : stdio,
     detached: true,
   });
   if (child.pid === undefined) await once(child, 'spawn');
-  const [lifeline, ...sinks] = child.stdio.slice(3) as Duplex[];
+  const [lifeline, ...sinks] = child.stdio.slice(3, stdio.length) as Duplex[];
   // A command is free not to read what it is given.
   for (const stream of child.stdio) stream?.on('error', () => {});
   for (const [index, sink] of sinks.entries()) sink.end(inputs[index]).resume();

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { isEnvFile } from '../program/path-patterns.ts';
 import { entriesOf, git } from './git.ts';
 import { pathFrom } from './paths.ts';
 import type { Repository } from './repository.ts';
-import type { Site } from './site.ts';
+import { inRun, type Site } from './site.ts';
 import { privately, type RunPlace, snapshotOf } from './snapshot.ts';
 
 function projectOf({ root }: RunPlace, { top }: Repository): { folder: string; leftOut: string } {
@@ -33,9 +33,14 @@ export async function diffOf(site: Site, repository: Repository, from: string, t
   const options = privately(site, repository);
   const names = entriesOf(await git(['diff-tree', '-r', '-z', '--name-only', from, to], options));
   const hidden = names.filter((name) => isEnvFile(posix.basename(name))).map((name) => `:(exclude,literal)${name}`);
+  // Away from the checkout and its index, no .gitattributes that an agent wrote can pass text off as binary.
+  const away = inRun(site, 'objects');
   const variables = {
     ...options.variables,
+    GIT_DIR: repository.gitDir,
+    GIT_WORK_TREE: away,
+    GIT_INDEX_FILE: join(away, 'no-index'),
     GIT_CONFIG_PARAMETERS: "'core.quotePath=false' 'core.bigFileThreshold=8m'",
   };
-  return git(['diff-tree', '-r', '-p', '-M', from, to, '--', ...hidden], { ...options, variables });
+  return git(['diff-tree', '-r', '-p', '-M', from, to, '--', ...hidden], { ...options, cwd: away, variables });
 }

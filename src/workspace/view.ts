@@ -27,6 +27,11 @@ const CREDENTIALS =
       ),
     );
 
+/** Each names where a program has its credentials in place of the usual folder. */
+const CREDENTIAL_VARIABLES = `KUBECONFIG DOCKER_CONFIG GNUPGHOME GH_CONFIG_DIR CLOUDSDK_CONFIG AZURE_CONFIG_DIR NETRC
+  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE PGPASSFILE
+  PASSWORD_STORE_DIR XAUTHORITY`.split(/\s+/);
+
 /** Where other programs keep their temporary files and their sockets. */
 const SHARED = process.platform === 'linux' ? ['/tmp', '/run'] : [];
 
@@ -42,7 +47,8 @@ export function socketAddresses(): string[] {
 }
 
 function isSocket(path: string): boolean {
-  return existsSync(path) && lstatSync(realPath(path)).isSocket();
+  // Its server may remove it at any moment.
+  return existsSync(path) && lstatSync(realPath(path), { throwIfNoEntry: false })?.isSocket() === true;
 }
 
 /** Programs that are installed in a shared folder still have to run, and the resolver's settings may live in one. */
@@ -76,7 +82,21 @@ function sessionsOf(site: Site, user: string, folder: string | undefined): Mount
   return [{ path: realPath(join(user, folder)), access: 'write', from }];
 }
 
-function confinement(site: Site, { agent }: Service, repository: Repository | undefined): Mount[] {
+/** Credentials that the user keeps elsewhere, less those whose variable the command is given by name. */
+function movedCredentials({ env, root }: Site, user: string, { authority, secrets = [] }: Service): string[] {
+  const named = CREDENTIAL_VARIABLES.filter((name) => !secrets.includes(name) && !authority.opened.env.includes(name));
+  const { XDG_CONFIG_HOME: config } = env;
+  const inConfig = config ? CREDENTIALS.map((name) => name.replace(/^\.config(?=\/)/, () => config)) : [];
+  return [...named.flatMap((name) => env[name]?.split(':') ?? []), ...inConfig]
+    .filter((path) => isAbsolute(path) && !contains('/dev', path))
+    .map((path) => realPath(path))
+    .filter(
+      (path) => !SHARED.includes(path) && !contains(path, user) && !contains(path, root) && !contains(root, path),
+    );
+}
+
+function confinement(site: Site, command: Service, repository: Repository | undefined): Mount[] {
+  const { agent } = command;
   const user = realPath(site.env.HOME ?? homedir());
   // A test's copy borrows the original's git objects and its folders of dependencies.
   const original = site.copyOf === undefined ? undefined : repositoryOf(site.copyOf);
@@ -90,7 +110,8 @@ function confinement(site: Site, { agent }: Service, repository: Repository | un
     ...(agent && user !== '/' && existsSync(user) ? agentHome(user, agent.login) : []),
   ];
   const inHome = (names: string[]): string[] => names.map((name) => join(user, name));
-  const credentials = existing(inHome(CREDENTIALS), agent ? 'scratch' : 'hidden').filter(
+  const places = [...inHome(CREDENTIALS), ...movedCredentials(site, user, command)];
+  const credentials = existing(places, agent ? 'scratch' : 'hidden').filter(
     ({ path }) => isVisible(mounts, path) || contains(site.root, path),
   );
   const own = [...existing(inHome(agent?.preferences ?? []), 'read'), ...existing(inHome(agent?.login ?? []), 'write')];
