@@ -5,7 +5,9 @@ import { valueAt } from '../../schema/pointer.ts';
 import type { ModelFailure } from '../model.ts';
 
 const QUOTA =
-  /insufficient[_ ](quota|credits|balance)|exceeded your current quota|quota.{0,20}(exhausted|exceeded)|credit balance|usage limits?|hard_limit|PerDay/i;
+  /insufficient[_ ](quota|credits|balance)|exceeded your current quota|quota.{0,20}(exhausted|exceeded)|credit balance|usage limits?|hard_limit/i;
+/** A limit for each day outlasts any retry. Gemini, OpenAI and OpenRouter each spell it their own way. */
+const DAILY_QUOTA = /PerDay|(requests|tokens|models)[ -]per[ -]day/;
 /** Gemini words a limit for each minute as it does an empty account. */
 const BRIEF_QUOTA = /Per ?Minute/i;
 const OVERFLOW =
@@ -26,7 +28,7 @@ function wordsOf(error: unknown): string {
 }
 
 export function isOutOfQuota(text: string): boolean {
-  return QUOTA.test(text) && (!BRIEF_QUOTA.test(text) || text.includes('PerDay'));
+  return DAILY_QUOTA.test(text) || (QUOTA.test(text) && !BRIEF_QUOTA.test(text));
 }
 
 function causeOf(status: number | undefined, text: string, began: boolean): ModelFailure['cause'] {

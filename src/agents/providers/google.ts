@@ -5,9 +5,13 @@ import { type Connect, NO_KEY, REASONING_TOKENS } from './protocol.ts';
 
 /** A Pro model cannot turn its thinking off. */
 const LEAST_FOR_PRO = 128;
+/** These refuse a request that says anything of thinking. */
+const CANNOT_THINK = /^gemini-(1\.|2\.0)/;
 
 function thinkingOf(id: string, { reasoning, maxOutputTokens }: ModelRequest): JsonObject | undefined {
-  if (reasoning === undefined) return undefined;
+  if (reasoning === undefined || CANNOT_THINK.test(id)) return undefined;
+  // The first Gemini 3 Pro has no level between low and high.
+  if (reasoning === 'medium' && id.startsWith('gemini-3-pro')) return { thinkingLevel: 'high' };
   if (!id.startsWith('gemini-2')) return { thinkingLevel: reasoning === 'none' ? 'low' : reasoning };
   const wanted = Math.min(REASONING_TOKENS[reasoning], Math.floor(maxOutputTokens / 2));
   return { thinkingBudget: Math.max(wanted, id.includes('pro') ? LEAST_FOR_PRO : 0) };

@@ -102,6 +102,8 @@ test.each([
   ['quota', 400, 'Your credit balance is too low to access the Anthropic API.'],
   ['quota', 402, 'Payment required.'],
   ['retryable', 429, 'You exceeded your current quota: GenerateRequestsPerMinutePerProjectPerModel'],
+  ['quota', 429, 'Rate limit exceeded: free-models-per-day.'],
+  ['quota', 429, 'Rate limit reached on requests per day (RPD).'],
   ['retryable', 529, 'Overloaded'],
   ['overflow', 400, 'prompt is too long: 210000 tokens > 200000 maximum'],
   ['overflow', 400, "This model's maximum context length is 8192 tokens."],
@@ -168,6 +170,16 @@ test.each([
   const { call, sent } = await wire(name, [says('Hi.')]);
   await call({ reasoning: 'high' });
   expect(sent[0].body).toMatchObject(body);
+});
+
+test.each([
+  ['gemini-2.0-flash', undefined],
+  ['gemini-3-pro-preview', { thinkingLevel: 'high' }],
+  ['gemini-3-flash-preview', { thinkingLevel: 'medium' }],
+])('%s is asked only for thinking that it has', async (id, thinking) => {
+  const { call, sent } = await wire(`google/${id}`, [says('Hi.')]);
+  await call({ reasoning: 'medium' });
+  expect(sent[0].body.generationConfig.thinkingConfig).toEqual(thinking);
 });
 
 test('reasoning goes back with its signature, and only to the model that wrote it', async () => {
