@@ -16,11 +16,13 @@ const DEFAULT_MINUTES = 10;
 const PIECE = /([ \t]+)|'([^']*)'|"((?:[^"\\$`]|\\[^\n])*)"|\\([^\n])|([^\s'"\\;&|<>()$`*?])/gy;
 
 /** The arguments of a command line that asks nothing of a shell but its quoting. */
-function plainWords(line: string): string[] | undefined {
+export function plainWords(line: string): string[] | undefined {
   const words: string[] = [];
   let word: string | undefined;
   let read = 0;
   for (const [piece, spaces, single, double, escaped, plain] of `${line} `.matchAll(PIECE)) {
+    // There a shell would see a comment, or the home folder.
+    if (word === undefined && (plain === '#' || plain === '~')) return undefined;
     read += piece.length;
     if (!spaces) word = (word ?? '') + (single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? plain);
     else if (word !== undefined) {
@@ -39,7 +41,7 @@ function argvOf(command: string, { permits }: Authority): string[] {
   throw new HeddleError(
     'SEC-004',
     '`permits.exec` lists the programs that this step may start, so shell takes one plain command: ' +
-      'a program and its arguments, with no pipe, redirection, variable, wildcard or second command.',
+      'a program and its arguments, with no pipe, redirection, variable, wildcard, ~, comment or second command.',
   );
 }
 

@@ -15,9 +15,14 @@ const ZERO_WIDTH_SPACE = '\u200b';
 const MENTION =
   /(?<=^|[\s(])https?:\/\/[a-z\d.-]+\/[a-z\d./%@-]*|(?<![a-z\d])(@|&#0*64;?|&#x0*40;?|&commat;)(?![\s\u200b;])/gi;
 
-function rangesOf({ type, position, children = [] }: Node, types: string[]): [number, number][] {
-  if (!types.includes(type)) return children.flatMap((child) => rangesOf(child, types));
-  return [[position?.start.offset ?? 0, position?.end.offset ?? 0]];
+/** It does not recurse, since one line can nest thousands of quotations. */
+function* rangesOf(root: Node, types: string[]): Generator<[number, number]> {
+  const ahead = [root];
+  for (let node = ahead.pop(); node; node = ahead.pop()) {
+    const { type, position, children = [] } = node;
+    if (types.includes(type)) yield [position?.start.offset ?? 0, position?.end.offset ?? 0];
+    else for (const child of children.toReversed()) ahead.push(child);
+  }
 }
 
 /** Rewrites the parts of a text that are, and that are not, inside Markdown of these types. */
