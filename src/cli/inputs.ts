@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { messageOf } from '../program/errors.ts';
 import type { Input } from '../program/program.ts';
 import { asText } from '../program/template.ts';
+import { exactly, typedValue } from '../program/typed-text.ts';
 import { isObject, type Json, type JsonObject, type Schema } from '../schema/json.ts';
-import { inexactNumber, parseAs } from '../schema/parse.ts';
 import { describeType, itemsOf, typesOf } from '../schema/shape.ts';
 import { flagsOf, RUN } from './commands.ts';
 import { type Flag, type Flags, type Invocation, misuse } from './invocation.ts';
@@ -54,15 +54,8 @@ export function runFlags(inputs: Input[]): Flags {
   return { ...Object.fromEntries(entries), ...flagsOf(RUN) };
 }
 
-/** `value` is what `text` was parsed to. A rounded id would name something else. */
-export function exactly(value: Json, text: string): Json {
-  const inexact = typeof value !== 'string' && inexactNumber(text);
-  if (inexact) throw misuse(`${inexact}. Such a value needs the type string.`);
-  return value;
-}
-
 function valueOf(input: Input, texts: string[]): Json {
-  const parsed = (text: string): Json => exactly(parseAs(valueType(input), text), text);
+  const parsed = (text: string): Json => typedValue(valueType(input), text);
   if (repeats(input)) return texts.map(parsed);
   const value = parsed(texts.at(-1) ?? '');
   if (input.kind !== 'exec' || Array.isArray(value)) return value;

@@ -2,8 +2,8 @@ import { isDecided, isFinished } from '../journal/state.ts';
 import type { HoldView, RunSummary } from '../journal/views.ts';
 import { parseBudget } from '../program/budget-text.ts';
 import { HeddleError } from '../program/errors.ts';
+import { typedValue } from '../program/typed-text.ts';
 import type { DriveOptions } from '../project/api.ts';
-import { parseAs } from '../schema/parse.ts';
 import { ForgeError } from '../tools/github/client.ts';
 import type { Command } from './commands.ts';
 import { driving, statusReply } from './driving.ts';
@@ -61,7 +61,7 @@ async function goOn(
       : holds.find((each) => isDecided(each) && (at ?? each.address) === each.address);
   if (hold) requireSeen(thread, order, [hold.address]);
   const options = { ...drive, at, by: spelled(order.by, hold) };
-  if (command.kind === 'answer') return project.answer(run, parseAs(hold?.schema ?? {}, command.value), options);
+  if (command.kind === 'answer') return project.answer(run, typedValue(hold?.schema ?? {}, command.value), options);
   return project[command.kind](run, { ...options, feedback: command.feedback });
 }
 

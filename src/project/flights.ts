@@ -25,7 +25,7 @@ export function flightsOf(store: Store, start: Pick<RunStart, 'run' | 'context' 
       throw new HeddleError(
         'IMPL-001',
         `${implementation} cannot start while ${other.implementation} is in flight in the run ${other.run}. ` +
-          'Finish or cancel that run, or name another context with --context.',
+          'Finish or cancel that run first. A new run can also be given another context, with --context.',
       );
     }
     return async () => {

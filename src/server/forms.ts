@@ -1,7 +1,7 @@
 import type { Input } from '../program/program.ts';
 import { asText } from '../program/template.ts';
+import { typedValue } from '../program/typed-text.ts';
 import { isObject, type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
-import { parseAs } from '../schema/parse.ts';
 import { describeType, fieldOf, itemsOf, typesOf } from '../schema/shape.ts';
 import type { Field, Filled } from './views.ts';
 
@@ -41,9 +41,9 @@ export function fieldFor(input: Input): Field {
 export function valuesFrom(inputs: Input[], filled: Filled): JsonObject {
   const entries = inputs.flatMap((input): [string, Json][] => {
     const text = own(filled, input.name) ?? '';
-    if (controlFor(input) !== 'lines') return text === '' ? [] : [[input.name, parseAs(input.schema, text)]];
+    if (controlFor(input) !== 'lines') return text === '' ? [] : [[input.name, typedValue(input.schema, text)]];
     const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '');
-    const items = lines.map((line) => parseAs(itemsOf(input.schema) ?? {}, line));
+    const items = lines.map((line) => typedValue(itemsOf(input.schema) ?? {}, line));
     return items.length > 0 || input.required ? [[input.name, items]] : [];
   });
   return Object.fromEntries(entries);

@@ -1,7 +1,6 @@
-import { parseAs } from '../../schema/parse.ts';
 import { parseBudget } from '../../program/budget-text.ts';
+import { typedValue } from '../../program/typed-text.ts';
 import { drive } from '../drive.ts';
-import { exactly } from '../inputs.ts';
 import { flag, type Invocation, word } from '../invocation.ts';
 import { present } from '../output.ts';
 
@@ -27,7 +26,7 @@ export async function answer(invocation: Invocation): Promise<number> {
   const { holds } = await project.summary(run);
   const question = holds.find(({ kind, address }) => kind === 'ask' && (at ?? address) === address);
   const text = word(invocation, 1);
-  const value = exactly(parseAs(question?.schema ?? { type: 'string' }, text), text);
+  const value = typedValue(question?.schema ?? { type: 'string' }, text);
   return drive(invocation, (watching) => project.answer(run, value, { at, ...watching }), run);
 }
 

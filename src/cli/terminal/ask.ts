@@ -1,10 +1,10 @@
 import type { HoldView, RunSummary } from '../../journal/views.ts';
+import { parseBudget } from '../../program/budget-text.ts';
 import { asText } from '../../program/template.ts';
+import { typedValue } from '../../program/typed-text.ts';
 import type { Project } from '../../project/api.ts';
 import type { Json, Schema } from '../../schema/json.ts';
-import { parseAs } from '../../schema/parse.ts';
 import { describeFaults, validate } from '../../schema/validate.ts';
-import { parseBudget } from '../../program/budget-text.ts';
 import type { Leg } from '../drive.ts';
 import { tell } from '../output.ts';
 import { count } from '../text.ts';
@@ -35,7 +35,7 @@ function gateChoices(project: Project, run: string, hold: HoldView): Choice<Acti
 
 function typedAnswer(schema: Schema): Promise<Json> {
   return enter('Your answer', (typed) => {
-    const value = parseAs(schema, typed);
+    const value = typedValue(schema, typed);
     const faults = validate(schema, value);
     if (faults.length > 0) throw new Error(describeFaults(faults));
     return value;
