@@ -1,3 +1,4 @@
+import { messageOf } from '../program/errors.ts';
 import type { Limits } from '../program/settings.ts';
 
 /** What QuickJS calls the script in a stack trace. */
@@ -20,4 +21,10 @@ export function placeIn(file: string, stack: unknown): string {
 
 export function excess(limits: Limits, limit: Limit): string {
   return `The script ${EXCESS[limit](limits[limit])}. Change the script, or raise "limits.${limit}".`;
+}
+
+export const STOPPED = 'The script was stopped.';
+
+export function breakdown(error: unknown): string {
+  return `The script's interpreter broke: ${messageOf(error)}`;
 }

@@ -6,6 +6,7 @@ export const GLOBALS = String.raw`(send, count) => {
   'use strict';
   const { parse, stringify } = JSON;
   const waiting = new Map();
+  let calls = 0;
   let allowance;
   let phase = null;
 
@@ -18,7 +19,8 @@ export const GLOBALS = String.raw`(send, count) => {
   };
   const tell = (type, text, stack) => void send(stringify({ type, text, stack }));
   const call = (message) => new Promise((resolve, reject) => {
-    waiting.set(send(stringify(message)), { resolve, reject, error: new Error() });
+    send(stringify(message));
+    waiting.set(calls++, { resolve, reject, error: new Error() });
   });
   const each = async (name, items, work) => {
     if (!Array.isArray(items)) throw new TypeError(name + '() takes an array, and was given ' + show(items).slice(0, 80));

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { SCRIPT, scripting } from './script.fixture.ts';
 
 test('the globals do what scripts expect of them', async () => {
@@ -46,6 +46,23 @@ test('a script has no way out, no clock and no randomness', async () => {
   expect(outputs.result).toEqual([Array(6).fill(null), ['undefined']]);
 });
 
+test('a script is in UTC, wherever it runs', async () => {
+  vi.stubEnv('TZ', 'Asia/Tokyo');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { outputs } = await scripting().run('return [new Date(0).getHours(), +new Date("1970-01-01T00:00")]');
+  expect(outputs.result).toEqual([0, 0]);
+});
+
+test('a script that turns out heavy goes on in a thread, and repeats nothing', async () => {
+  const { run, project, addresses } = scripting();
+  const summary = await run(`log('once'); const first = await agent('a')
+    const depth = (n) => (n ? depth(n - 1) + 1 : 0)
+    return [first, new ArrayBuffer(4e7).byteLength, depth(3000), await agent('b')]`);
+  expect(summary.outputs.result).toEqual(['Seen.', 4e7, 3000, 'Seen.']);
+  expect(await addresses(summary)).toEqual(['w#1', 'w#1/agent#1', 'w#1/agent#2']);
+  expect((await project.step(summary.run, 'w#1')).log).toEqual(['once']);
+});
+
 const caught = (body) => `\ntry { ${body} } catch {} finally { return 'survived' }`;
 
 test.each([
@@ -58,6 +75,7 @@ test.each([
   ['an endless chain of promises', caught('for (;;) await null'), /script_cpu_seconds/],
   ['a loop inside QuickJS', caught('Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)'), /script_cpu_seconds/],
   ['a memory bomb', caught('const all = []; for (;;) all.push(new ArrayBuffer(1e7))'), /script_memory_mb/],
+  ['one huge buffer', caught('new ArrayBuffer(2 ** 31 - 1e6)'), /script_memory_mb/],
   ['too many calls', caught('for (;;) agent("x")'), /w\.js:2: .*script_agent_calls/],
   ['an agent that loops', caught('await agent("x", { label: "again" })'), /script_agent_calls/],
   ['too many items', caught('await pipeline(Array(6).fill(0))'), /w\.js:2: .*script_items/],

@@ -1,51 +1,45 @@
-import { alarm } from '../engine/abort.ts';
 import type { Launch, Machine, Slice } from '../engine/javascript/machine.ts';
-import { excess } from './faults.ts';
-import { type Order, type Thread, takeThread } from './thread.ts';
+import { STOPPED } from './faults.ts';
+import type { Order } from './interpreter.ts';
+import { type Seat, seatHere } from './seat.ts';
 
-type Input = Pick<Order, 'settlements' | 'allowance'>;
-
-/** The thread stops itself, and says at which line, unless it is stuck in one of QuickJS's own loops. */
-const GRACE_MS = 500;
-
+/** A script starts in the engine's thread. One that proves too heavy for it starts over in another. */
 export function startScript(launch: Launch): Machine {
-  const { file, limits } = launch;
-  const inputs: Input[] = [];
-  let thread: Thread | undefined;
-  let leftMs = 0;
+  const inputs: Omit<Order, 'leftMs'>[] = [];
+  const failed = (why: string): Slice => ({ messages: [], ending: { failure: `${launch.file}: ${why}` } });
+  let takeSeat = seatHere;
+  let at: { seat: Seat; done: number; leftMs: number } | undefined;
 
-  async function give(to: Thread, input: Input): Promise<Slice> {
-    const answer = to.ask({ ...input, leftMs, launch: input === inputs[0] ? launch : undefined });
-    const overrun = (): void => to.stop(excess(limits, 'script_cpu_seconds'));
-    const cancel = answer instanceof Promise ? alarm(leftMs + GRACE_MS, overrun) : undefined;
-    const report = await answer;
-    cancel?.();
-    if (typeof report === 'string') return { messages: [], ending: { failure: `${file}: ${report}` } };
-    leftMs -= report.busyMs;
-    if (report.slice.ending) {
-      to.leave();
-      thread = undefined;
+  function stop(): void {
+    at?.seat.leave();
+    at = undefined;
+  }
+
+  async function catchUp(): Promise<Slice> {
+    const mine = (at ??= { seat: takeSeat(launch), done: 0, leftMs: launch.limits.script_cpu_seconds * 1000 });
+    for (const input of inputs.slice(mine.done)) {
+      const report = await mine.seat.ask({ ...input, leftMs: mine.leftMs });
+      if (at !== mine) break;
+      if (typeof report === 'string') {
+        if (takeSeat !== seatHere) return failed(report);
+        takeSeat = (await import('./thread.ts')).seatInThread;
+        if (at !== mine) break;
+        stop();
+        return catchUp();
+      }
+      const { slice, busyMs } = report;
+      mine.leftMs -= busyMs;
+      if (++mine.done === inputs.length) return slice;
+      if (slice.ending) return { ...slice, messages: [] };
     }
-    return report.slice;
+    return failed(STOPPED);
   }
 
   return {
-    async advance(settlements, allowance) {
-      const input = { settlements, allowance };
-      inputs.push(input);
-      if (thread) return give(thread, input);
-      const fresh = (thread = takeThread(limits.script_memory_mb));
-      leftMs = limits.script_cpu_seconds * 1000;
-      await fresh.ready;
-      for (const earlier of inputs.slice(0, -1)) {
-        const { ending } = await give(fresh, earlier);
-        if (ending) return { messages: [], ending };
-      }
-      return give(fresh, input);
+    advance(settlements, allowance) {
+      inputs.push({ settlements, allowance });
+      return catchUp();
     },
-    stop() {
-      thread?.stop();
-      thread = undefined;
-    },
+    stop,
   };
 }

@@ -18,31 +18,31 @@ function isTooDeep(value: Json, room = DEEPEST): boolean {
 /** Collects what a script sends, outside its reach. */
 export class Outbox {
   readonly #launch: Launch;
-  readonly #exceed: (limit: Limit) => never;
+  readonly #exceed: (limit: Limit) => void;
   readonly #texts = { phase: 0, log: 0, warning: 0 };
   #slice: Slice = { messages: [] };
   #calls = 0;
   #characters = 0;
 
-  constructor(launch: Launch, exceed: (limit: Limit) => never) {
+  constructor(launch: Launch, exceed: (limit: Limit) => void) {
     this.#launch = launch;
     this.#exceed = exceed;
   }
 
-  /** Gives the id of a call. */
-  put(json: string): number {
+  /** Calls are numbered from 0, here and in the script. */
+  put(json: string): void {
     const { file, limits } = this.#launch;
     const message = JSON.parse(json) as JsonObject;
     if (isTooDeep(message)) throw new RangeError(`A value is nested more than ${DEEPEST} deep`);
     const { type, text, stack, value = null, ...rest } = message;
     const slice = this.#slice;
     if (type === 'agent' || type === 'workflow') {
-      if (this.#calls >= limits.script_agent_calls) this.#exceed('script_agent_calls');
+      if (this.#calls >= limits.script_agent_calls) return this.#exceed('script_agent_calls');
       // One long prompt in a loop takes no room in the script, and a great deal out here.
       this.#characters += json.length;
-      if (this.#characters > limits.script_memory_mb * 2 ** 20) this.#exceed('script_memory_mb');
-      slice.messages.push({ ...rest, type, id: this.#calls } as Message);
-      return this.#calls++;
+      if (this.#characters > limits.script_memory_mb * 2 ** 20) return this.#exceed('script_memory_mb');
+      slice.messages.push({ ...rest, type, id: this.#calls++ } as Message);
+      return;
     }
     const said = typeof text === 'string' ? clip(text, LONGEST_TEXT) : '';
     if (type === 'return') slice.ending ??= { value };
@@ -50,7 +50,6 @@ export class Outbox {
     else if ((type === 'phase' || type === 'log' || type === 'warning') && this.#texts[type]++ < MOST_TEXTS[type]) {
       slice.messages.push({ type, text: type === 'warning' ? `${placeIn(file, stack)}: ${said}` : said });
     }
-    return -1;
   }
 
   take(): Slice {

@@ -1,95 +1,80 @@
-import { fileURLToPath } from 'node:url';
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import type { Allowance, Launch, Settlement, Slice } from '../engine/javascript/machine.ts';
-import { messageOf } from '../program/errors.ts';
+import { Worker } from 'node:worker_threads';
+import type { Launch } from '../engine/javascript/machine.ts';
+import { breakdown, STOPPED } from './faults.ts';
+import type { Order, Report } from './interpreter.ts';
+import { BUILT } from './quickjs.ts';
+import type { Seat } from './seat.ts';
 
-/** The first has the `launch`. */
-export type Order = { launch?: Launch; settlements: Settlement[]; allowance: Allowance; leftMs: number };
-export type Report = { slice: Slice; busyMs: number };
-/** `answered` counts the thread's reports. */
-export type Setup = { port: MessagePort; answered: Int32Array; memoryMb: number; wasm: string };
+/** A script's first has its `launch`. One with no `order` says that the script has left, and gets no answer. */
+export type Request = { id: number; launch?: Launch; order?: Order };
 
-/** The same folder from the sources and from the bundle. */
-const BUILT = new URL('../../dist/lib/', import.meta.url);
+/** Beyond this many, scripts share them. */
+const MOST_THREADS = 16;
 /** Far more than QuickJS's own limit takes, so that deep recursion is an error in the script. */
 const STACK_MB = 64;
-/** Most answers come sooner. Taken at once, the end of one call and the start of the next share a commit. */
-const BLOCKING_MS = 2;
 
-/** QuickJS in a thread of its own, so that a script can keep nothing else waiting. It serves one script. */
-export class Thread {
-  readonly memoryMb: number;
-  /** Resolves, too, if it broke while it started. */
-  readonly ready: Promise<unknown>;
-  readonly #worker: Worker;
-  readonly #port: MessagePort;
-  readonly #answered = new Int32Array(new SharedArrayBuffer(4));
-  #listener: ((report: Report | string) => void) | undefined;
+const threads = new Set<Thread>();
+let seats = 0;
+
+/** Serves its scripts in turn, and stays for later ones without keeping the process alive. */
+class Thread {
+  readonly scripts = new Set<number>();
+  readonly #worker = new Worker(new URL('script-worker.js', BUILT), {
+    env: {},
+    execArgv: [],
+    resourceLimits: { stackSizeMb: STACK_MB },
+  });
+  /** The first is under way. */
+  #queue: { request: Request; answer: (report: Report | string) => void }[] = [];
   #fault: string | undefined;
 
-  constructor(memoryMb: number) {
-    const { port1, port2: port } = new MessageChannel();
-    const wasm = fileURLToPath(new URL('quickjs.wasm', BUILT));
-    this.memoryMb = memoryMb;
-    this.#port = port1;
-    this.#worker = new Worker(new URL('script-worker.js', BUILT), {
-      workerData: { port, answered: this.#answered, memoryMb, wasm } satisfies Setup,
-      transferList: [port],
-      env: {},
-      execArgv: [],
-      resourceLimits: { stackSizeMb: STACK_MB },
+  constructor() {
+    threads.add(this);
+    this.#worker.on('error', (error) => this.#end(breakdown(error)));
+    this.#worker.on('exit', () => this.#end(STOPPED));
+    this.#worker.on('message', (report: Report | string) => {
+      this.#queue.shift()?.answer(report);
+      this.#next();
     });
-    this.ready = new Promise((resolve) => (this.#listener = resolve));
-    port1.on('message', (report: Report) => this.#listener?.(report));
-    this.#worker.on('error', (error) => this.#end(`The script's interpreter broke: ${messageOf(error)}`));
-    this.#worker.on('exit', () => this.#end('The script was stopped.'));
-    // Whoever waits for it keeps the process alive.
-    port1.unref();
-    this.#worker.unref();
   }
 
-  /** Gives the report, or why there is none. */
-  ask(order: Order): Promise<Report | string> | Report | string {
-    if (this.#fault) return this.#fault;
-    const before = Atomics.load(this.#answered, 0);
-    this.#port.postMessage(order);
-    Atomics.wait(this.#answered, 0, before, BLOCKING_MS);
-    return this.#waiting() ?? new Promise((resolve) => (this.#listener = resolve));
+  async ask(request: Request): Promise<Report | string> {
+    return this.#fault ?? new Promise((answer) => this.#queue.push({ request, answer }) === 1 && this.#next());
   }
 
-  /** Ends it at once. Whoever still waits is given its last report, else `why`. */
-  stop(why = 'The script was stopped.'): void {
-    this.#end(why);
-    void this.#worker.terminate();
+  /** A script that is under way is cut off, unless others live in the thread: then its own limit ends it. */
+  drop(id: number): void {
+    this.scripts.delete(id);
+    if (this.scripts.size === 0 && this.#queue.length > 0) return this.#end(STOPPED);
+    for (const { request, answer } of this.#queue) if (request.id === id) answer(STOPPED);
+    this.#queue = this.#queue.filter(({ request }, at) => at === 0 || request.id !== id);
+    this.#worker.postMessage({ id } satisfies Request);
   }
 
-  /** For one whose script has ended. It ends itself, once it has saved its compiled code for the next. */
-  leave(): void {
+  #next(): void {
+    const [first] = this.#queue;
+    if (!first) return this.#worker.unref();
     this.#worker.ref();
-  }
-
-  #waiting(): Report | undefined {
-    return receiveMessageOnPort(this.#port)?.message as Report | undefined;
+    this.#worker.postMessage(first.request);
   }
 
   #end(why: string): void {
+    threads.delete(this);
     this.#fault ??= why;
-    this.#listener?.(this.#waiting() ?? this.#fault);
+    for (const { answer } of this.#queue.splice(0)) answer(this.#fault);
+    void this.#worker.terminate();
   }
 }
 
-let spare: Thread | undefined;
-
-/** Starts a thread for a script that is about to run, while the rest of the run starts. */
-export function warmUp(memoryMb: number): void {
-  if (spare?.memoryMb === memoryMb) return;
-  spare?.stop();
-  spare = new Thread(memoryMb);
-}
-
-export function takeThread(memoryMb: number): Thread {
-  warmUp(memoryMb);
-  const thread = spare as Thread;
-  spare = undefined;
-  return thread;
+/** A seat for a script that computes, where it keeps nothing else waiting. */
+export function seatInThread(launch: Launch): Seat {
+  const [emptiest] = [...threads].sort((a, b) => a.scripts.size - b.scripts.size);
+  const thread = emptiest && (emptiest.scripts.size === 0 || threads.size >= MOST_THREADS) ? emptiest : new Thread();
+  const id = seats++;
+  let asked = 0;
+  thread.scripts.add(id);
+  return {
+    ask: (order) => thread.ask({ id, order, launch: asked++ === 0 ? launch : undefined }),
+    leave: () => thread.drop(id),
+  };
 }

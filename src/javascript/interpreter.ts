@@ -1,0 +1,128 @@
+import { createContext, Script } from 'node:vm';
+import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import type { Allowance, Launch, Settlement, Slice } from '../engine/javascript/machine.ts';
+import { excess, type Limit, placeIn, SCRIPT, STOPPED } from './faults.ts';
+import { GLOBALS } from './globals.ts';
+import { Outbox } from './outbox.ts';
+import { type Load, newQuickJS } from './quickjs.ts';
+
+/** `leftMs` is how much longer the script may compute. */
+export type Order = { settlements: Settlement[]; allowance: Allowance; leftMs: number };
+export type Report = { slice: Slice; busyMs: number };
+/** Takes a script as far as it can go. If it is not as light as it was taken for, this throws and is of no more use. */
+export type Interpreter = (order: Order) => Report;
+
+const STACK_BYTES = 1 << 20;
+/** A script stops itself, and says at which line, unless it is stuck in one of QuickJS's own loops. */
+const GRACE_MS = 500;
+/** The most that a light script needs: of the processor between two waits, and of memory. */
+const [LIGHT_MS, LIGHT_MB] = [150, 16];
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+const caller = new Script('work()');
+const callee = createContext({ work: undefined });
+
+function processorMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** Whether `work` ended in time. Only V8 itself can stop WebAssembly that never calls out. */
+function endsWithin(ms: number, work: () => void): boolean {
+  try {
+    callee.work = work;
+    caller.runInContext(callee, { timeout: Math.ceil(Math.min(ms, LONGEST_TIMEOUT_MS)), displayErrors: false });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return false;
+    throw error;
+  } finally {
+    callee.work = undefined;
+  }
+}
+
+export async function openInterpreter(launch: Launch, load: Load): Promise<Interpreter> {
+  const { file, limits } = launch;
+  let failure: string | undefined;
+  let deadline = Infinity;
+  let lightUntil = Infinity;
+  let isMisjudged = false;
+  let hasStarted = false;
+
+  function fail(message: string, stack?: string): never {
+    failure ??= `${placeIn(file, stack)}: ${message}`;
+    throw new Error(failure);
+  }
+
+  /** The failure unwinds QuickJS as soon as it has control again. */
+  function exceed(limit: Limit): void {
+    deadline = Infinity;
+    // With no memory left, QuickJS cannot be asked where it is.
+    const asked = limit === 'script_memory_mb' ? undefined : context.evalCode('new Error().stack');
+    const stack = asked && !asked.error ? context.getString(asked.value) : undefined;
+    failure ??= `${placeIn(file, stack)}: ${excess(limits, limit)}`;
+  }
+
+  function valueOf(result: ReturnType<QuickJSContext['evalCode']>): QuickJSHandle {
+    if (!result.error) return result.value;
+    const { name, message, stack } = context.dump(result.error) as Error;
+    return fail(`${name}: ${message}`, stack);
+  }
+
+  function enter(way: QuickJSHandle, value: unknown, ...more: QuickJSHandle[]): void {
+    context.newString(JSON.stringify(value)).consume((json) => {
+      valueOf(context.callFunction(way, context.undefined, json, ...more)).dispose();
+    });
+    while (runtime.hasPendingJob()) runtime.executePendingJobs().dispose();
+  }
+
+  function follow({ settlements, allowance }: Order): void {
+    if (!hasStarted) {
+      const body = `(async function () { 'use strict'; ${launch.body}\n})`;
+      enter(start, [allowance, launch.args], valueOf(context.evalCode(body, SCRIPT, { type: 'global' })));
+    }
+    hasStarted = true;
+    for (const settlement of settlements) enter(settle, [allowance, settlement]);
+  }
+
+  const memoryMb = Math.min(limits.script_memory_mb, load === 'light' ? LIGHT_MB : Infinity);
+  const quickjs = await newQuickJS(memoryMb, load, {
+    onMemoryFull() {
+      if (memoryMb < limits.script_memory_mb) isMisjudged = true;
+      else exceed('script_memory_mb');
+    },
+    onReturn() {
+      if (failure || isMisjudged) throw new Error(STOPPED);
+    },
+  });
+  const outbox = new Outbox(launch, exceed);
+  const runtime = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
+  runtime.setInterruptHandler(() => {
+    if (performance.now() > deadline) exceed('script_cpu_seconds');
+    else if (load === 'light') isMisjudged ||= processorMs() > lightUntil;
+  });
+  const context = runtime.newContext();
+  const send = context.newFunction('send', (json) => outbox.put(context.getString(json)));
+  const count = context.newFunction('count', (items) => {
+    if (context.getNumber(items) > limits.script_items) exceed('script_items');
+  });
+  const ways = valueOf(context.callFunction(valueOf(context.evalCode(GLOBALS)), context.undefined, send, count));
+  const [start, settle] = [context.getProp(ways, 'start'), context.getProp(ways, 'settle')];
+
+  return (order) => {
+    const began = performance.now();
+    const mostMs = GRACE_MS + (load === 'light' ? 0 : Math.max(0, order.leftMs));
+    lightUntil = processorMs() + LIGHT_MS;
+    deadline = began + order.leftMs;
+    try {
+      if (!endsWithin(mostMs, () => follow(order))) {
+        if (load === 'light') throw new Error(STOPPED);
+        fail(excess(limits, 'script_cpu_seconds'));
+      }
+    } catch (error) {
+      if (!failure) throw error;
+    }
+    const slice = outbox.take();
+    return { slice: failure ? { ...slice, ending: { failure } } : slice, busyMs: performance.now() - began };
+  };
+}
