@@ -133,6 +133,9 @@ export async function driveRun(
       }),
     onText: onText && harmless(onText),
   };
+  if (start.branch && state.status === 'running') {
+    await (await import('../workspace/stale-locks.ts')).clearStaleLocks(start.workspace, start.branch);
+  }
   if (state.seq > 0 && existsSync(inRun(place, 'merges'))) await (await landing()).finishLandings(place);
   try {
     for (const each of [program, ...generatedSoFar(state)]) await toolset.add(each);

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 const work = (name) => `{command: ./work.sh, args: ["${name}"]}`;
 
 export const FILES = {
-  '.gitignore': 'work.log\n',
+  'work.log': '',
   'notes.txt': 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n',
   'work.sh':
     '#!/bin/sh\nline="work:$1:$(od -An -N6 -tx1 /dev/urandom | tr -d " ")"\necho "$line" >> work.log\necho "$line"\n',
@@ -89,20 +89,21 @@ const tries = (text) => [...text.matchAll(/work:([\w-]+):\w+/g)].map(([line, pie
 /** However the run was treated on its way, this is how it has to end. */
 export async function expectWhole(place, project, run) {
   const round = { round: 2 };
-  const { status, error, outputs, usage } = await project.summary(run);
+  const { status, error, outputs, usage, branch } = await project.summary(run);
+  const read = (name) => (branch ? place.git('show', `${branch}:${name}`) : place.read(name));
   expect({ status, error, outputs, turns: usage.agent_turns }).toEqual({
     status: 'succeeded',
     outputs: { colour: 'blue', build: [round, round, round], script: ['Seen.', 'Seen.'] },
     turns: 9,
   });
   expect(await project.verify(run)).toMatchObject({ ok: true });
-  expect(place.read('notes.txt')).toBe('uno\ndos\ntwo\nthree\nfour\nfive\nsix\nsiete\nocho\n');
+  expect(read('notes.txt')).toBe('uno\ndos\ntwo\nthree\nfour\nfive\nsix\nsiete\nocho\n');
 
   const events = await eventsOf(project, run);
   const ofType = (type) => events.filter((event) => event.type === type);
   const outcomes = ofType('effect.finished').filter(({ kind }) => kind === 'command' || kind === 'tool');
   const finished = new Set(tries(JSON.stringify(outcomes)).map(({ line }) => line));
-  const logged = tries(place.read('work.log'));
+  const logged = tries(read('work.log'));
   const lastTries = PIECES.map((name) => logged.findLast(({ piece }) => piece === name)?.line);
   expect(finished, 'each piece finished once, and was not tried again').toEqual(new Set(lastTries));
 

@@ -9,19 +9,32 @@ import { dice, scaled } from './scale.ts';
 const LANES = scaled(2, 8);
 const KILLS = scaled(40, 1000);
 
+function kill(victim) {
+  try {
+    process.kill(victim, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
 /** Kills a command soon after some line of its progress, or while it starts. Gives whether it got that far. */
 async function assault(place, words, roll) {
-  const child = place.start('heddle', ...words);
+  const child = place.start('setsid', 'heddle', ...words);
+  // With its group go the git processes that it has started, as when a job or a machine ends.
+  const victim = roll(2) ? child.pid : -child.pid;
   let [lines, said, timer] = [roll(7), ''];
-  const strike = (ms) => (timer = setTimeout(() => child.kill('SIGKILL'), roll(ms)));
+  const strike = (ms) => (timer = setTimeout(() => kill(victim), roll(ms)));
   if (lines === 0) strike(300);
   child.stdout.on('data', (chunk) => (said += chunk));
   createInterface(child.stderr).on('line', (line) => {
     said += `${line}\n`;
     if (--lines === 0) strike(60);
   });
+  child.on('exit', () => {
+    lines = -1;
+    clearTimeout(timer);
+  });
   const [exit] = await once(child, 'close');
-  clearTimeout(timer);
   expect([null, 0, 3], `heddle ${words.join(' ')}\n${said}`).toContain(exit);
   return exit === null;
 }
@@ -30,12 +43,12 @@ async function lane(number, place, hits) {
   const project = openProject(place.options);
   onTestFinished(() => project.close());
   const roll = dice(`lane ${number}`);
+  const flags = [...place.answers(ANSWERS), ...(number % 2 ? ['--worktree'] : [])];
   for (let before; hits.length < KILLS; ) {
     place.git('checkout', '-q', '.');
-    place.write('work.log', '');
     let [summary, known] = [undefined, []];
     while (!['succeeded', 'failed', 'cancelled'].includes(summary?.status)) {
-      const words = summary ? nextCommand(summary) : ['run', 'gauntlet', ...place.answers(ANSWERS)];
+      const words = summary ? nextCommand(summary) : ['run', 'gauntlet', ...flags];
       const wasKilled = await assault(place, words, roll);
       const [newest] = await project.runs({ limit: 1 });
       summary = newest?.run === before ? undefined : newest;
