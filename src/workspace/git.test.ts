@@ -45,6 +45,13 @@ describe('trees', () => {
     expect(await workspace.diff(before, await workspace.tree())).toContain('-one\n+uno\n');
   });
 
+  test('are not stopped by what a killed process of the same id left', async () => {
+    const s = repository();
+    for (let n = 0; n < 100; n++) s.write(`../state/runs/r1/index-${process.pid}-${n}.lock`, '');
+    s.write('new.txt', 'new');
+    expect(await s.open().tree()).toMatch(/^\w{40}$/);
+  });
+
   test('a diff shows no .env file and no secret', async () => {
     const s = repository({ env: { TOKEN: 'not-a-real-token' }, secrets: ['TOKEN'] });
     const workspace = s.open();

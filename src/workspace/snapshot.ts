@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../program/path-patterns.ts';
@@ -29,8 +30,6 @@ export interface Snapshot {
   ignored: string[];
 }
 
-let indexes = 0;
-
 /** New objects go to the run's folder, so the user's repository is only read. */
 export function privately(site: RunPlace, { top, commonDir }: Repository, index?: string): GitOptions {
   const objects = inRun(site, 'objects');
@@ -58,7 +57,8 @@ export async function withIndex<T>(
   repository: Repository,
   body: (options: GitOptions, index: string) => Promise<T>,
 ): Promise<T> {
-  const index = inRun(site, `index-${process.pid}-${indexes++}`);
+  // In a container the next process has the same id as the one that was killed, and left its index locked.
+  const index = inRun(site, `index-${randomUUID()}`);
   try {
     return await body(privately(site, repository, index), index);
   } finally {

@@ -1,7 +1,8 @@
 // Each limit at its default, met and then passed, in a process with a small heap and a ceiling on CPU time.
 import { expect, test } from 'vitest';
+import { Recorder } from '../../src/engine/recorder.ts';
+import { initialState } from '../../src/journal/fold.ts';
 import { hasSandbox, scratch } from '../scratch.ts';
-import { isFull } from './scale.ts';
 
 const MB = 2 ** 20;
 const CAPPED = ['-c', 'ulimit -t 60; NODE_OPTIONS=--max-old-space-size=512 exec heddle "$@"', 'sh'];
@@ -144,11 +145,12 @@ test.skipIf(!hasSandbox || process.platform !== 'linux')(
   },
 );
 
-test.runIf(isFull)('a run with more output than one string can hold stops at a gate, and goes on', async () => {
-  const script = { command: 'head', args: ['-c', '16M', '/dev/zero'] };
-  const steps = [...times(6, (n) => ({ name: `dump${n}`, script })), { name: 'sure', wait: 0, human_gate: true }];
-  const place = scratch({ w: JSON.stringify({ steps }) });
-  const held = await place.heddle('run', 'w');
-  expect([held.status, held.error]).toEqual(['held', undefined]);
-  expect((await place.heddle('approve', held.run)).status).toBe('succeeded');
+test('a run with more values than one string can hold is still committed when it stops', async () => {
+  const output = 'x'.repeat(16 * MB);
+  const state = initialState({ budget: {}, notices: [], inputs: { outputs: times(33, () => output) } });
+  const batches = [];
+  const recorder = new Recorder(state, { append: async (batch) => void batches.push(batch) }, () => {});
+  recorder.emit('', { type: 'run.stopped', status: 'held' });
+  await recorder.sync();
+  expect(batches.map(({ entries, snapshot }) => [entries.length, snapshot])).toEqual([[1, undefined]]);
 });

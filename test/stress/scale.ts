@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 
 /** `HEDDLE_STRESS=full` asks for the full counts, and `HEDDLE_STRESS_SEED` for other choices. */
-export const isFull = process.env.HEDDLE_STRESS === 'full';
+const isFull = process.env.HEDDLE_STRESS === 'full';
 
 export const SEED = Number(process.env.HEDDLE_STRESS_SEED ?? 1);
 
