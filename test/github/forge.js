@@ -47,7 +47,8 @@ export async function serveForge(permissions) {
     fetch(origin + path, {
       method,
       body,
-      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      // A kept connection may time out while a test waits for a command, and be reset on its next use.
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', connection: 'close' },
     });
   const tokenOf = async (id) =>
     (await (await send(appToken(id), 'POST', `/app/installations/${id}/access_tokens`, '{}')).json()).token;
@@ -116,7 +117,9 @@ export async function serveForge(permissions) {
     await fault?.meanwhile?.();
     const given = fault?.status ? Response.json({ message: fault.message ?? 'A fault.' }, fault) : real;
     if (!given) return void response.destroy();
-    const headers = Object.fromEntries([...given.headers].filter(([name]) => !/^(content-length|transfer)/.test(name)));
+    const headers = Object.fromEntries(
+      [...given.headers].filter(([name]) => !/^(content-length|transfer|connection)/.test(name)),
+    );
     if (headers.link) headers.link = headers.link.replaceAll(/http:\/\/[^/]+/g, forge.url);
     response.writeHead(given.status, headers).end(await given.text());
   });
