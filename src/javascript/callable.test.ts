@@ -34,6 +34,12 @@ test('a result that does not fit meta.output fails, and so does a call that meta
   expect((await run("await workflow('twice', { n: 1 })")).error.message).toMatch(/w\.js:1: .*not in meta\.workflows/);
 });
 
+test('a failed call that the script never awaits leaves a warning', async () => {
+  const { run } = scripting({ no: 'steps: [{name: stop, end: {status: failed, message: No.}}]' });
+  const { warnings } = await run("export const meta = { workflows: ['no'] }\nworkflow('no')");
+  expect(warnings).toEqual([expect.stringMatching(/w#1\/no#1.* failed \(RUN-012\)/)]);
+});
+
 test.each([
   ['const a = 1\nconst b = ;', 'PARSE-001', 2],
   ["\nimport fs from 'fs'", 'PARSE-002', 2],

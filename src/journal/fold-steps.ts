@@ -102,6 +102,11 @@ export function reopen(state: RunState, address: string, retries = 0): void {
     delete step.clocks.script;
     // An agent starts a fresh turn, which makes its own calls.
     if (step.kind === 'agent') forgetInside(state, step);
+    // A script runs from the top, and warns again of whatever is still wrong.
+    if (step.kind === 'javascript') {
+      step.warnings = [];
+      state.warnings = state.warnings?.filter((warning) => !warning.startsWith(`${address}: `));
+    }
   }
   for (const inside of stepsInside(state, address)) {
     if (inside.outcome?.status === 'failed') reopen(state, inside.address);

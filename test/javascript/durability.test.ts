@@ -24,7 +24,7 @@ test('a hold inside a script parks the run, and the script comes back to where i
   expect((await project.step(held.run, 'w#1')).log).toEqual(['Once.']);
 });
 
-test('a script that has given up its thread at a hold goes on when a busy run hears the decision', async () => {
+test('a script that has given up its interpreter at a hold goes on when a busy run hears the decision', async () => {
   const { project } = scripting({
     [SCRIPT]: racing(['slow', 'quick'], "await workflow('last')"),
     last: 'steps: [{name: sure, ask: Sure?}]',
@@ -48,7 +48,9 @@ test('a resume of a failed script keeps its finished calls, in their order', asy
   const failed = await run(racing(['slow', 'quick'], "await workflow('last')"), { answers });
   expect(failed.error.code).toBe('RUN-008');
   place.write('ready.txt', '');
-  expect(await project.resume(failed.run)).toMatchObject({ outputs: { result: ['quick', 'slow'] }, usage: { usd: 3 } });
+  const resumed = await project.resume(failed.run);
+  expect(resumed).toMatchObject({ outputs: { result: ['quick', 'slow'] }, usage: { usd: 3 } });
+  expect([failed.warnings.length, resumed.warnings]).toEqual([1, []]);
 });
 
 test('a fork pays only for calls that are new or had failed', async () => {

@@ -46,9 +46,13 @@ export class Calls {
     try {
       const { step, content } = stepFor(visit, call);
       const { error, value = null } = await this.#perform(step, content, call);
-      if (call.type === 'workflow' && error) throw HeddleError.from(error);
       if (error) {
         const failure = `${error.address} failed (${error.code}): ${clip(error.message, 1000)}`;
+        if (call.type === 'workflow') {
+          // A script that does not await the call never sees the error.
+          warn(visit, `A call threw, as ${failure}`, { ofRun: true });
+          throw HeddleError.from(error);
+        }
         this.agents.failures.push(failure);
         warn(visit, `An agent gave null, as ${failure}`, { ofRun: true });
       } else if (call.type === 'agent') this.agents.succeeded += 1;
@@ -60,7 +64,7 @@ export class Calls {
     }
   }
 
-  /** The script's thread counts its calls. An agent that asks to go round again counts once more, here. */
+  /** The script's host counts its calls. An agent that asks to go round again counts once more, here. */
   #countVisit(): void {
     const { frame, step, signal } = this.#visit;
     const most = frame.program.settings.limits.script_agent_calls;

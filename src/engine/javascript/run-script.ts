@@ -77,7 +77,7 @@ async function play(outer: Visit<AgentStep>, script: Script, machine: Machine): 
   }
 }
 
-/** A script that waits only for a person gives up its thread, since a fan-out may hold thousands of them. */
+/** A script that waits only for a person gives up its interpreter, since a fan-out may hold thousands of them. */
 async function host(visit: Visit<AgentStep>, script: Script): Promise<Json> {
   const { body, file } = script;
   const { limits } = visit.frame.program.settings;

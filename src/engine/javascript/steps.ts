@@ -19,7 +19,10 @@ const HINTS: [Tier, RegExp][] = [
   ['medium', /\b(medium|sonnet)\b/i],
 ];
 
-const roleDigests = new WeakMap<Role, string>();
+type Equipment = { tools: string[]; writes: boolean; hash: string };
+
+/** For each visit of a script, by the key of the role. */
+const equipment = new WeakMap<Visit, Map<string, Equipment>>();
 
 function misused(message: string): HeddleError {
   return new HeddleError('RUN-008', message);
@@ -43,6 +46,18 @@ function roleOf(visit: Visit<AgentStep>, type: Json): [key: string, role: Role] 
   return named(instead) as [string, Role];
 }
 
+/** What all of a script's agents of one role have in common. */
+function equipmentOf(visit: Visit<AgentStep>, key: string, role: Role): Equipment {
+  const known = equipment.get(visit) ?? new Map<string, Equipment>();
+  if (!known.has(key)) {
+    const { program } = visit.frame;
+    const tools = role.tools.filter((name) => visit.step.tools.includes(name));
+    const writes = tools.some((name) => program.tools[name]?.needs === 'write');
+    equipment.set(visit, known.set(key, { tools, writes, hash: digest([role, tools, program.settings.model]) }));
+  }
+  return known.get(key) as Equipment;
+}
+
 function returnsOf(schema: Json): Schema | undefined {
   if (schema === null) return undefined;
   const type = toSchema(schema);
@@ -52,33 +67,32 @@ function returnsOf(schema: Json): Schema | undefined {
 
 function agentOf(visit: Visit<AgentStep>, prompt: Json, options: JsonObject): AgentStep {
   const { label = null, schema = null, model, effort, agentType = null, isolation = null } = options;
-  const { step: script, frame } = visit;
+  const { step: script } = visit;
   if (!script.javascript?.callsAgents) throw misused('Call agent() by its name, so that the check can see it.');
   if (typeof prompt !== 'string' || !prompt.trim()) throw misused('agent() takes its prompt first, as text.');
   if (isolation && isolation !== 'worktree') throw misused('The isolation of agent() has to be "worktree".');
   const [key, role] = roleOf(visit, agentType);
-  if (!roleDigests.has(role)) roleDigests.set(role, digest([role, frame.program.settings.model]));
-  const tools = role.tools.filter((name) => script.tools.includes(name));
+  const { tools, writes, hash } = equipmentOf(visit, key, role);
   const content = {
     role: key,
     prompt: [prompt],
     returns: returnsOf(schema),
     complexity: tierOf(effort) ?? tierOf(model),
     isolation: isolation ? ('worktree' as const) : undefined,
-    tools,
   };
   return {
-    ...content,
     kind: 'agent',
     name: segmentFor(asText(label ?? '').trim() || 'agent'),
-    hash: digest([content, roleDigests.get(role)]),
-    writes: tools.some((name) => frame.program.tools[name]?.needs === 'write'),
+    hash: digest([content, hash]),
+    tools,
+    writes,
     workflows: {},
     inputs: [],
     conditions: [],
     maxVisits: script.maxVisits,
     preHooks: [],
     postHooks: [],
+    ...content,
   };
 }
 
