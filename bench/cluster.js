@@ -8,7 +8,7 @@ import { openProject } from 'heddle';
 import pg from 'pg';
 import { best, report, timed } from './lib/measure.js';
 import { scratch, temporaryFolder } from './lib/scratch.js';
-import { ENGINES } from './peers/engines.js';
+import { ENGINES, whyNoPeers } from './peers/engines.js';
 import { postgres, temporal } from './peers/servers.js';
 
 const [STEPS, ITEMS, HELD, MODEL_MS] = [1000, 300, 1000, 2000];
@@ -62,12 +62,9 @@ async function addWorker() {
 
 /** A peer's milliseconds for a step, if it is installed. */
 function stepOf(engine) {
-  try {
-    return engine.run({ workload: 'chain', size: STEPS, folder: temporaryFolder(), variables }).ms / STEPS;
-  } catch {
-    console.log(`${engine.title} is left out: it needs "npm install" in bench/peers.`);
-    return undefined;
-  }
+  const missing = whyNoPeers();
+  if (missing) return console.log(`${engine.title} is left out: it needs ${missing}.`);
+  return engine.run({ workload: 'chain', size: STEPS, folder: temporaryFolder(), variables }).ms / STEPS;
 }
 
 async function chain() {
@@ -137,6 +134,6 @@ try {
 } finally {
   library.close();
   model.close();
-  await Promise.all(workers.map((worker) => worker.kill('SIGKILL') && once(worker, 'exit')));
+  for (const worker of workers) if (worker.kill('SIGKILL')) await once(worker, 'exit');
   await Promise.all(servers.map((server) => server.stop()));
 }

@@ -7,8 +7,9 @@ export async function peer<T>(name: string, load: () => Promise<T>): Promise<T> 
     return await load();
   } catch (error) {
     if (!codeOf(error).endsWith('MODULE_NOT_FOUND')) throw error;
-    const wanted = `pg @temporalio/client${name.endsWith('/worker') ? ` ${name} @temporalio/workflow @temporalio/activity` : ''}`;
-    const fix = `Install it beside Heddle, with -g if Heddle is global: npm install ${wanted}`;
+    const fix =
+      'Run "npm install pg @temporalio/client" beside Heddle, with -g if Heddle is global. ' +
+      'A worker also needs "npm install @temporalio/worker @temporalio/workflow @temporalio/activity".';
     throw new HeddleError('RUN-011', `"cluster" needs the package ${name}. ${fix}`);
   }
 }

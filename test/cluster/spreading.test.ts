@@ -95,6 +95,23 @@ test("a run's own limit holds across workers", async () => {
   expect([(await finished).status, project.world.most]).toEqual(['succeeded', 3]);
 });
 
+test('an item whose worker is lost goes on, though every slot that is left waits for its turn with the model', async () => {
+  const config = 'limits: {max_concurrent_agents: 1}';
+  const project = await team({ ask: ASK, asks: over('ask') }, { config, lease: 6 });
+  const { library, world } = project;
+  const workers = await project.workers({ args: ['--slots', '1'] });
+  for (const name of items(6)) world.barred.add(name);
+  const { finished } = await library.start('asks', { inputs: { items: items(6) } });
+  for (let at = 0; ; at++) {
+    await until(() => world.seen[at]);
+    const { name, by } = world.seen[at];
+    if (workers[by].log.includes('taken up')) world.barred.delete(name);
+    else if (workers[by].signal('SIGKILL')) break;
+  }
+  world.barred.clear();
+  expect(await finished).toMatchObject({ status: 'succeeded', usage: { usd: 7 } });
+});
+
 test('a lost worker costs only its own items: a call is charged and made again, and a "once" command holds', async () => {
   const deploy = shell('last', 'sh mark.sh deploy-$I true', ', once: true');
   const both = callee('{name: ask, agent: review, prompt: "Utter {{ input.item }}"}', deploy);

@@ -22,8 +22,8 @@ export interface Checkout {
   isPrepared?: boolean;
   /** It could not be brought up to date. */
   isBroken?: boolean;
-  /** The empty folders that its item's last command left, which no worktree's tree holds. */
-  folders?: string[];
+  /** The empty folders that a writer's last command left, which no worktree's tree holds. */
+  left?: { writer: string; folders: string[] };
 }
 
 function respelled<T>(value: T, from: string, to: string): T {
@@ -37,7 +37,7 @@ export async function runIn(
   signal: AbortSignal,
 ): Promise<Ran> {
   const { program, start, name } = checkout;
-  const { place, capture: since, separate, isWriter } = errand;
+  const { place, capture: since, separate, writer } = errand;
   const { query } = cluster.postgres;
   const folder = { home: context.home, env: context.env, run: name };
   const top = inRun(folder, 'worktree');
@@ -56,13 +56,13 @@ export async function runIn(
     await restore();
   }
   Object.assign(checkout, { isPrepared: true, isBroken: false });
-  if (isWriter) makeFolders(top, checkout.folders);
+  if (writer && writer === checkout.left?.writer) makeFolders(top, checkout.left.folders);
   const command = respelled(errand.command, errand.runDir, workspace.runDir);
   // Every command in a writer's worktree is confined.
-  const result = await workspace.run({ ...command, trusted: command.trusted && !isWriter }, { signal, separate });
+  const result = await workspace.run({ ...command, trusted: command.trusted && !writer }, { signal, separate });
   const keep = start.tree ? [start.tree] : [];
   const { capture, bundle } = await captureWorkspace({ ...folder, root }, { since, keep });
-  if (isWriter) checkout.folders = await emptyFolders({ cwd: top, env: context.env });
+  if (writer) checkout.left = { writer, folders: await emptyFolders({ cwd: top, env: context.env }) };
   return {
     result: respelled(result, workspace.runDir, errand.runDir),
     changes: bundle && { capture, bundle: bundle.toString('base64') },

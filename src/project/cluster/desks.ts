@@ -75,7 +75,7 @@ export function openDesks(station: Station): Desks {
         // A command that was withdrawn may still be ending.
         run: (errand, signal) => commands(() => runNext(errand, signal)),
         close(): void {
-          if (checkout) visitor.free.push({ ...checkout, folders: undefined });
+          if (checkout) visitor.free.push(checkout);
           if (--visitor.desks > 0) return;
           visitor.expiry = setTimeout(() => {
             visitors.delete(run);

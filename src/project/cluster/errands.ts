@@ -17,7 +17,8 @@ export interface CommandErrand {
   /** The parcel to run it in. For a writer, its `files` are those of the writer's worktree. */
   place: number;
   capture: Capture;
-  isWriter: boolean;
+  /** Names that worktree. */
+  writer?: string;
   /** The path of `run.dir` where the command was put together. */
   runDir: string;
 }

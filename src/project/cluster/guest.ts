@@ -53,7 +53,13 @@ async function serve({ bells, drain, driving }: Station, rows: Guesting, seat: S
 }
 
 /** Does an item's errands for as long as its seat stands. Says whether that is over, or another worker has to go on. */
-export async function holdSeat(station: Station, desks: Desks, run: string, id: string): Promise<boolean> {
+export async function holdSeat(
+  station: Station,
+  desks: Desks,
+  run: string,
+  id: string,
+  waits = true,
+): Promise<boolean> {
   const { cluster, bells, drain, halt } = station;
   const { postgres, leaseMs } = cluster;
   const holder = randomUUID();
@@ -63,7 +69,7 @@ export async function holdSeat(station: Station, desks: Desks, run: string, id: 
   const standing = await bells.until(id, halt, async () => {
     asked = performance.now();
     const found = await rows.sit();
-    return found === 'taken' && !drain.aborted ? undefined : found;
+    return found === 'taken' && waits && !drain.aborted ? undefined : found;
   });
   if (standing !== 'mine') return standing === 'closed';
   const renewing = guesting(postgres.once, id, holder, leaseMs);

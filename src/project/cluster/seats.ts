@@ -14,17 +14,31 @@ import { manifestOf } from '../../workspace/transfer.ts';
 import type { Errand, Ran, Reply } from './errands.ts';
 import type { Luggage } from './luggage.ts';
 import type { Station } from './station.ts';
+import { openTickets, type Taker, type Ticket, type Tickets } from './tickets.ts';
 import { inTurns } from '../../workspace/turns.ts';
 
 const RETRY_MS = 1000;
 
-/** One asking for a seat, until the seat is given up. */
-interface Ticket {
-  id: string;
-  closed: AbortController;
-  /** Both resolve, and never reject: once a worker holds the seat, and at the latest when this worker drains. */
-  seated: Promise<void>;
+/** One item's wish for a seat, until it gives that up. */
+interface Wish {
+  taker: Taker;
+  ticket?: Ticket;
+  granted: Promise<Ticket>;
+  /** What its strand still waits for. On a worker that drains it goes on without a seat, so that it can park. */
   admitted?: Promise<void>;
+}
+
+function wishFor(tickets: Tickets, drain: AbortSignal): Wish {
+  const wish = {} as Wish;
+  wish.granted = new Promise((grant) => {
+    wish.taker = (ticket) => grant((wish.ticket = ticket));
+  });
+  tickets.want(wish.taker);
+  const admit = (): void => {
+    wish.admitted = undefined;
+  };
+  if (!wish.ticket) wish.admitted = unlessAborted(wish.granted, drain).then(admit, admit);
+  return wish;
 }
 
 /** Every write is stored before the next effect starts, so the newest parcel has all that a command may need. */
@@ -38,7 +52,8 @@ async function groundFor({ site, last }: Luggage, { root, borrowed }: Workspace)
 }
 
 /** The run's side of its seats. */
-export function seatsFor({ cluster, bells, drain, log }: Station, lease: TimedLease, luggage: Luggage): () => Seat {
+export function seatsFor(station: Station, lease: TimedLease, luggage: Luggage): { seat: () => Seat; close(): void } {
+  const { cluster, bells, drain, log, standIn } = station;
   const { site } = luggage;
   const rows = hosting(cluster.postgres.query, site.run, lease.id);
   const landing = inTurns();
@@ -58,22 +73,16 @@ export function seatsFor({ cluster, bells, drain, log }: Station, lease: TimedLe
     }
   }
 
-  function open(): Ticket {
-    const [id, closed] = [randomUUID(), new AbortController()];
-    const ticket: Ticket = { id, closed, seated: ask(id, closed.signal) };
-    const admit = (): void => {
-      ticket.admitted = undefined;
-    };
-    ticket.admitted = unlessAborted(ticket.seated, drain).then(admit, admit);
-    return ticket;
-  }
+  const tickets = openTickets({ open: ask, close: (id) => void rows.close(id).catch(() => {}) });
 
-  return () => {
-    let ticket: Ticket | undefined;
+  const seatForItem = (): Seat => {
+    let wish: Wish | undefined;
     const commands = inTurns();
     async function send<T>(errand: Errand, signal: AbortSignal): Promise<T> {
-      const [{ id: seat, seated }, id] = [(ticket ??= open()), randomUUID()];
-      await unlessAborted(seated, signal);
+      const { id: seat } = await unlessAborted((wish ??= wishFor(tickets, drain)).granted, signal);
+      const id = randomUUID();
+      // If its worker is gone, every other slot may be waiting for something that this item has.
+      const watch = setInterval(() => standIn(site.run, seat), 2 * cluster.leaseMs);
       try {
         await rows.send(seat, id, JSON.stringify(errand));
         const text = await bells.until(id, signal, () => rows.result(id));
@@ -85,23 +94,24 @@ export function seatsFor({ cluster, bells, drain, log }: Station, lease: TimedLe
         // An outage is no failure of the step.
         throw error instanceof HeddleError && error.code === 'STORE-001' ? new Lost() : error;
       } finally {
+        clearInterval(watch);
         rows.withdraw(id).catch(() => {});
       }
     }
     return {
-      take: () => (ticket ??= open()).admitted,
+      take: () => (wish ??= wishFor(tickets, drain)).admitted,
       give(): void {
-        const given = ticket;
-        ticket = undefined;
-        given?.closed.abort();
-        given?.seated.then(() => rows.close(given.id)).catch(() => {});
+        const given = wish;
+        wish = undefined;
+        if (given?.ticket) tickets.giveBack(given.ticket);
+        else if (given) tickets.forget(given.taker);
       },
       call: (model, request, signal) => send({ kind: 'model', model, request }, signal),
       run: (workspace, command, { signal, separate }) =>
         commands(async () => {
           const { root, runDir, borrowed } = workspace;
           const ground = await groundFor(luggage, workspace);
-          const errand = { kind: 'command', command, separate, runDir, isWriter: borrowed !== undefined } as const;
+          const errand = { kind: 'command', command, separate, runDir, writer: borrowed && root } as const;
           const { result, changes } = await send<Ran>({ ...errand, ...ground }, signal);
           if (!changes) return result;
           const journey = {
@@ -118,4 +128,5 @@ export function seatsFor({ cluster, bells, drain, log }: Station, lease: TimedLe
         }),
     };
   };
+  return { seat: seatForItem, close: () => tickets.close() };
 }

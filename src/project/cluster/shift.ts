@@ -46,8 +46,8 @@ async function driveOn(station: Station, lease: TimedLease, state: RunState, let
   const { root } = luggage.site;
   Object.assign(start, { project: root, workspace: root });
   const writes = watchWrites(program, station.context.tools, start.branch !== undefined);
-  const seat = seatsFor(station, lease, luggage);
-  const context = { ...station.context, root, cwd: root, tools: writes.tools, seat };
+  const seats = seatsFor(station, lease, luggage);
+  const context = { ...station.context, root, cwd: root, tools: writes.tools, seat: seats.seat };
   const stop = new AbortController();
   const links = [halt, lease.lapsed].map((signal) => onAbort(signal, () => stop.abort()));
   const options = {
@@ -63,6 +63,7 @@ async function driveOn(station: Station, lease: TimedLease, state: RunState, let
     await driveRun(context, taken, options, request);
   } finally {
     for (const unlink of links) unlink();
+    seats.close();
   }
   station.log(`${run} ${start.workflow}: ${state.status === 'interrupted' ? 'handed back' : state.status}`);
   if (state.status === 'succeeded' || state.status === 'cancelled') await removeFolder(inRun(luggage.site));

@@ -14,5 +14,7 @@ export interface Station {
   halt: AbortSignal;
   /** The runs that it is driving now. */
   driving: Set<string>;
+  /** Holds a seat of a run that it drives, beyond its slots, unless another worker does. */
+  standIn: (run: string, seat: string) => void;
   log: (line: string) => void;
 }

@@ -74,7 +74,9 @@ export async function openDuties(
     const unlock = await occupy(client);
     const { settings, store, postgres } = cluster;
     const context = { ...openContext(options, { store, key: await cluster.key() }), home: realPath(client.home) };
-    const station: Station = { ...more, context, cluster, bells: openBells(postgres), driving: new Set() };
+    const standIn = (run: string, seat: string): void =>
+      void holdSeat(station, desks, run, seat, false).catch(() => {});
+    const station: Station = { ...more, standIn, context, cluster, bells: openBells(postgres), driving: new Set() };
     const desks = openDesks(station);
     const tidy = (): Promise<unknown> => Promise.all([sweep(station), remind(station)]);
     await tidy();
