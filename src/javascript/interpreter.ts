@@ -17,6 +17,8 @@ const STACK_BYTES = 1 << 20;
 const GRACE_MS = 500;
 /** The most that a light script needs: of the processor between two waits, and of memory. */
 const [LIGHT_MS, LIGHT_MB] = [150, 16];
+/** On a busy machine a script may wait for the processor until it has taken this many times its limit. */
+const PATIENCE = 3;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 const caller = new Script('work()');
@@ -25,6 +27,15 @@ const callee = createContext({ work: undefined });
 function processorMs(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
+}
+
+/** Node counts only a whole process's use of the processor. A script has had no more than that, nor than the time passed. */
+function stopwatch(): () => number {
+  const [began, used] = [performance.now(), processorMs()];
+  return () => {
+    const passed = performance.now() - began;
+    return Math.max(passed / PATIENCE, Math.min(passed, processorMs() - used));
+  };
 }
 
 /** Whether `work` ended in time. Only V8 itself can stop WebAssembly that never calls out. */
@@ -44,8 +55,8 @@ function endsWithin(ms: number, work: () => void): boolean {
 export async function openInterpreter(launch: Launch, load: Load): Promise<Interpreter> {
   const { file, limits } = launch;
   let failure: string | undefined;
-  let deadline = Infinity;
-  let lightUntil = Infinity;
+  let leftMs = Infinity;
+  let busyMs = (): number => 0;
   let isMisjudged = false;
   let hasStarted = false;
 
@@ -56,7 +67,7 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
 
   /** The failure unwinds QuickJS as soon as it has control again. */
   function exceed(limit: Limit): void {
-    deadline = Infinity;
+    leftMs = Infinity;
     // With no memory left, QuickJS cannot be asked where it is.
     const asked = limit === 'script_memory_mb' ? undefined : context.evalCode('new Error().stack');
     const stack = asked && !asked.error ? context.getString(asked.value) : undefined;
@@ -98,8 +109,9 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
   const outbox = new Outbox(launch, exceed);
   const runtime = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
   runtime.setInterruptHandler(() => {
-    if (performance.now() > deadline) exceed('script_cpu_seconds');
-    else if (load === 'light') isMisjudged ||= processorMs() > lightUntil;
+    const ms = busyMs();
+    if (ms > leftMs) exceed('script_cpu_seconds');
+    else if (load === 'light' && ms > LIGHT_MS) isMisjudged = true;
   });
   const context = runtime.newContext();
   const send = context.newFunction('send', (json) => outbox.put(context.getString(json)));
@@ -110,10 +122,8 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
   const [start, settle] = [context.getProp(ways, 'start'), context.getProp(ways, 'settle')];
 
   return (order) => {
-    const began = performance.now();
-    const mostMs = GRACE_MS + (load === 'light' ? 0 : Math.max(0, order.leftMs));
-    lightUntil = processorMs() + LIGHT_MS;
-    deadline = began + order.leftMs;
+    [leftMs, busyMs] = [order.leftMs, stopwatch()];
+    const mostMs = GRACE_MS + (load === 'light' ? 0 : PATIENCE * Math.max(0, leftMs));
     try {
       if (!endsWithin(mostMs, () => follow(order))) {
         if (load === 'light') throw new Error(STOPPED);
@@ -123,6 +133,6 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
       if (!failure) throw error;
     }
     const slice = outbox.take();
-    return { slice: failure ? { ...slice, ending: { failure } } : slice, busyMs: performance.now() - began };
+    return { slice: failure ? { ...slice, ending: { failure } } : slice, busyMs: busyMs() };
   };
 }
