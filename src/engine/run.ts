@@ -9,8 +9,8 @@ import type { Tier } from '../program/settings.ts';
 import type { Json } from '../schema/json.ts';
 import type { Activity } from './activity.ts';
 import type { Host } from './host.ts';
-import type { Workspace } from './ports.ts';
 import type { Beneath } from './javascript/machine.ts';
+import type { Workspace } from './ports.ts';
 import { Recorder } from './recorder.ts';
 import type { Seat } from './seat.ts';
 import { Pool } from './slots.ts';
@@ -58,7 +58,7 @@ export class Run {
 
   /** What a step failed with. Anything else goes on up: a halt, or a bug, which halts the run too. */
   failureOf(error: unknown, address?: string): Failure {
-    if (!this.halted && error instanceof HeddleError)
+    if (!this.halted && error instanceof HeddleError && error.code !== 'STORE-001')
       return { ...error.failure, address: error.failure.address ?? address };
     this.halt({ fault: error });
     throw error;

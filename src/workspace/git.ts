@@ -18,6 +18,15 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w*OBJECT_
 /** This git runs outside the sandbox, and a hook or a monitor may be a file that an agent wrote. */
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false'];
 
+/** A full disk is no step's failure: it stops the run, which can then go on from there. */
+function failureOf(said: string): HeddleError {
+  // What follows "remote:" is about another machine's disk.
+  if (!/^(?!.*remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)/m.test(said)) {
+    return new HeddleError('RUN-001', said);
+  }
+  return new HeddleError('STORE-001', `The disk is full. Free some space, then try again. ${said}`);
+}
+
 /** Gives its stdout. Throws `RUN-001`, with what git said. */
 export function gitBytes(args: string[], { cwd, env, variables, input, signal }: GitOptions): Promise<Buffer> {
   const program = systemProgram('git', env, cwd);
@@ -27,7 +36,7 @@ export function gitBytes(args: string[], { cwd, env, variables, input, signal }:
   const options = { cwd, signal, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } };
   return new Promise((resolve, reject) => {
     const child = execFile(program, all, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
-      if (error) reject(new HeddleError('RUN-001', `git ${args[0]} failed: ${String(stderr).trim() || error.code}`));
+      if (error) reject(failureOf(`git ${args[0]} failed: ${String(stderr).trim() || error.code}`));
       else resolve(stdout);
     });
     child.stdin?.on('error', () => {}).end(input);
