@@ -51,10 +51,10 @@ async function call(client) {
   });
   return ms / CALLS;
 }
-for (const [method, measure] of [
-  ['tools/list', (client) => timed(() => list(client))],
-  ['tools/call', call],
-]) {
+for (const [method, measure] of Object.entries({
+  'tools/list': (client) => timed(() => list(client)),
+  'tools/call': call,
+})) {
   const took = await best({ heddle: () => measure(heddle), bare: () => measure(bare) }, 10);
   report({ what: `MCP \`${method}\``, value: took.heddle, limit: 2 * took.bare, basis: '2x a bare SDK server' });
 }

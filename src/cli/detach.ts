@@ -12,7 +12,7 @@ const IN_BACKGROUND = 'HEDDLE_DETACHED';
 type Word = { run: string } | { trouble: Trouble };
 
 export function isInBackground(): boolean {
-  return Boolean(process.env[IN_BACKGROUND] && process.send);
+  return Boolean(process.env[IN_BACKGROUND]) && process.send !== undefined;
 }
 
 export async function work(leg: Leg): Promise<void> {
