@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { openProject } from '../../src/index.ts';
 import { connectPostgres } from '../../src/store/postgres/connection.ts';
@@ -118,6 +121,25 @@ test('the same operations work on a cluster', async () => {
   expect(await napping.finished).toMatchObject({ status: 'succeeded' });
   expect(world.names().join(' ')).toBe('before edit edit first first flaky flaky hello last slow slow slow woke');
   expect(await library.prune({ olderThanDays: 0 })).toHaveLength(9);
+});
+
+test('the MCP server and the page work on the cluster', async () => {
+  const project = await team({ where: `outputs: [name]\n${steps(mark('name', 'echo $WORKER'))}`, gated: steps(GATE) });
+  await project.worker('a');
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StdioClientTransport({ command: 'heddle', args: ['mcp'], ...project.options }));
+  onTestFinished(() => client.close());
+  const { structuredContent } = await client.callTool({ name: 'wf_where', arguments: {} });
+  expect(structuredContent).toEqual({ name: 'a\n' });
+
+  const { run } = await project.library.run('gated');
+  const [printed] = await once(project.start('heddle', 'ui', '--port', '0', '--json').stdout, 'data');
+  const [origin, token] = JSON.parse(printed).url.split('/#token=');
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json', origin };
+  expect(await (await fetch(`${origin}/api/inbox`, { headers })).text()).toContain(run);
+  const body = JSON.stringify({ action: 'approve', run, at: 'gate#1' });
+  expect(await (await fetch(`${origin}/api/orders`, { method: 'POST', headers, body })).json()).toEqual({ run });
+  await until(async () => (await project.library.summary(run)).status === 'succeeded');
 });
 
 test('a server that cannot be reached is named, and no password is shown', async () => {
