@@ -114,10 +114,14 @@ export async function isolated<V extends Visit>(visit: V, body: Body<V>): Promis
     const message = `${step.name} needs a worktree, and git does not watch ${workspace.root}. Run "git init" there.`;
     throw new HeddleError('RUN-009', message);
   }
+  let isFault = false;
   try {
     return await conclude(visit, writers, known<Work>(visit, WORK) ?? (await work(visit, writers, body)));
+  } catch (thrown) {
+    isFault = !(thrown instanceof HeddleError) || thrown.code === 'STORE-001';
+    throw thrown;
   } finally {
-    // A run that is only paused goes on in it.
-    if (!run.halted) await run.recorder.sync().then(() => writers.remove(writerName(visit)));
+    // A run that is only paused, or that a fault is about to stop, goes on in it.
+    if (!run.halted && !isFault) await run.recorder.sync().then(() => writers.remove(writerName(visit)));
   }
 }

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync, statfsSync } from 'node:fs';
 import { HeddleError } from '../program/errors.ts';
 import { systemProgram } from './programs.ts';
 import type { Env } from './site.ts';
@@ -18,10 +19,22 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w*OBJECT_
 /** This git runs outside the sandbox, and a hook or a monitor may be a file that an agent wrote. */
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false'];
 
+const LEAST_ROOM = 1 << 20;
+
+/** Git often says only that it could not write, and not why. */
+function isFull(folder: string | undefined): boolean {
+  if (!folder || !existsSync(folder)) return false;
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  return blocks > 0 && bavail * bsize < LEAST_ROOM;
+}
+
 /** A full disk is no step's failure: it stops the run, which can then go on from there. */
-function failureOf(said: string): HeddleError {
+function failureOf(said: string, written: string | undefined): HeddleError {
   // What follows "remote:" is about another machine's disk.
-  if (!/^(?!.*remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)/m.test(said)) {
+  if (
+    !isFull(written) &&
+    !/^(?!.*remote:).*(No space left on device|Disk quota exceeded|Out of diskspace)/m.test(said)
+  ) {
     return new HeddleError('RUN-001', said);
   }
   return new HeddleError('STORE-001', `The disk is full. Free some space, then try again. ${said}`);
@@ -36,7 +49,10 @@ export function gitBytes(args: string[], { cwd, env, variables, input, signal }:
   const options = { cwd, signal, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } };
   return new Promise((resolve, reject) => {
     const child = execFile(program, all, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
-      if (error) reject(failureOf(`git ${args[0]} failed: ${String(stderr).trim() || error.code}`));
+      if (error)
+        reject(
+          failureOf(`git ${args[0]} failed: ${String(stderr).trim() || error.code}`, variables?.GIT_OBJECT_DIRECTORY),
+        );
       else resolve(stdout);
     });
     child.stdin?.on('error', () => {}).end(input);
