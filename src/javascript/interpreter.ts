@@ -16,7 +16,7 @@ const STACK_BYTES = 1 << 20;
 /** A script stops itself, and says at which line, unless it is stuck in one of QuickJS's own loops. */
 const GRACE_MS = 500;
 /** The most that a light script needs: of the processor between two waits, and of memory. */
-const [LIGHT_MS, LIGHT_MB] = [150, 16];
+const [LIGHT_MS, LIGHT_MB] = [300, 16];
 /** On a busy machine a script may wait for the processor until it has taken this many times its limit. */
 const PATIENCE = 3;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -123,7 +123,7 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
 
   return (order) => {
     [leftMs, busyMs] = [order.leftMs, stopwatch()];
-    const mostMs = GRACE_MS + (load === 'light' ? 0 : PATIENCE * Math.max(0, leftMs));
+    const mostMs = load === 'light' ? PATIENCE * LIGHT_MS : GRACE_MS + PATIENCE * Math.max(0, leftMs);
     try {
       if (!endsWithin(mostMs, () => follow(order))) {
         if (load === 'light') throw new Error(STOPPED);
