@@ -135,5 +135,5 @@ try {
   library.close();
   model.close();
   for (const worker of workers) if (worker.kill('SIGKILL')) await once(worker, 'exit');
-  await Promise.all(servers.map((server) => server.stop()));
+  for (const server of servers) await server.stop();
 }
