@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import variant from '@jitl/quickjs-wasmfile-release-sync';
 import {
+  type CustomizeVariantOptions,
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSSyncVariant,
@@ -89,6 +90,6 @@ export function newQuickJS(memoryMb: number, load: Load, watcher: Watcher): Prom
     done(instance);
     return instance.exports;
   };
-  const parts = { wasmMemory, emscriptenModule: { instantiateWasm } };
+  const parts = { wasmMemory, emscriptenModule: { instantiateWasm } } as unknown as CustomizeVariantOptions;
   return newQuickJSWASMModuleFromVariant(newVariant(variant as unknown as QuickJSSyncVariant, parts));
 }
