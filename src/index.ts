@@ -1,6 +1,5 @@
 import type { RunSummary } from './journal/views.ts';
-import type { ProjectOptions, RunOptions, Project as UntypedProject } from './project/api.ts';
-import type { WorkerOptions } from './cluster/worker.ts';
+import type { ProjectOptions, RunOptions, Project as UntypedProject, WorkerOptions } from './project/api.ts';
 import { openProject as open } from './project/project.ts';
 import type { JsonObject } from './schema/json.ts';
 

@@ -1,22 +1,10 @@
 import type { Context } from '@temporalio/activity';
 import { messageOf } from '../program/errors.ts';
-import type { ProjectOptions } from '../project/api.ts';
+import type { WorkerOptions } from '../project/api.ts';
 import { queuesOf, temporalFault } from '../project/cluster/temporal.ts';
 import { type Duties, openDuties, peer } from '../project/cluster/working.ts';
 import { bundleIn } from './bundle.ts';
 import type { Activities } from './workflows.ts';
-
-export interface WorkerOptions extends ProjectOptions {
-  /** How many items of `for_each` steps it works on at once. */
-  slots?: number;
-  /** How many runs it drives at once. */
-  runs?: number;
-  /** It takes no more work, lets the steps in flight finish, hands their runs on, and resolves. */
-  signal?: AbortSignal;
-  /** After this much of that, the steps in flight are stopped, to repeat on another worker. */
-  drainSeconds?: number;
-  log?: (line: string) => void;
-}
 
 const WORKER_DEFAULTS = { slots: 8, runs: 16, drainSeconds: 300 };
 

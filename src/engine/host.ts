@@ -1,10 +1,9 @@
 import type { RunEvent, StepOutcome } from '../journal/events.ts';
-import type { Batch, Letter, Seal } from '../journal/records.ts';
+import type { Batch, Letter, Parking, Seal } from '../journal/records.ts';
 import type { Authority } from '../program/authority.ts';
 import type { CallStep, Program } from '../program/program.ts';
 import type { Json } from '../schema/json.ts';
 import type { Launch, Machine } from './javascript/machine.ts';
-import type { Parking } from './parking.ts';
 import type { Agent, CommandResult, Tool, Workspace } from './ports.ts';
 import type { Seat } from './seat.ts';
 

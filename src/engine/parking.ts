@@ -2,14 +2,6 @@ import { openHolds } from '../journal/state.ts';
 import { sleepUntil } from './abort.ts';
 import type { Run, Visit } from './run.ts';
 
-/** For a process that cannot stay. The run stops once nothing else is at work, and says when to take it up again. */
-export interface Parking {
-  /** The longest `wait` that is worth staying for. */
-  waitMs: number;
-  /** Asked before each step. Once it says yes, the steps in flight finish and no other starts. */
-  isDue(): boolean;
-}
-
 async function doze({ run, activity, signal }: Visit, wake: number, until: number): Promise<void> {
   const sleeper = { wake };
   run.sleepers.add(sleeper);

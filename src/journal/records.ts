@@ -48,3 +48,11 @@ export interface Batch {
   /** The letters that these entries answer, which leave the inbox. */
   handled?: number[];
 }
+
+/** For a process that cannot stay. The run stops once nothing else is at work, and says when to take it up again. */
+export interface Parking {
+  /** The longest `wait` that is worth staying for. */
+  waitMs: number;
+  /** Asked before each step. Once it says yes, the steps in flight finish and no other starts. */
+  isDue(): boolean;
+}

@@ -1,12 +1,12 @@
-import type { Parking } from '../engine/parking.ts';
 import type { RunEvent, RunStatus } from '../journal/events.ts';
+import type { Parking } from '../journal/records.ts';
 import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
 import type { Budget } from '../program/budget.ts';
 import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input, Program } from '../program/program.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
-import type { Draft } from './drafting.ts';
+import type { Draft } from './draft.ts';
 import type { TestOptions, TestReport, TestResult } from './testing/report.ts';
 
 /** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
@@ -26,6 +26,18 @@ export interface ProjectOptions {
   /** Where keys, secrets and `HEDDLE_HOME` come from. */
   env?: Record<string, string | undefined>;
   tools?: Record<string, FunctionTool>;
+}
+
+export interface WorkerOptions extends ProjectOptions {
+  /** How many items of `for_each` steps it works on at once. */
+  slots?: number;
+  /** How many runs it drives at once. */
+  runs?: number;
+  /** It takes no more work, lets the steps in flight finish, hands their runs on, and resolves. */
+  signal?: AbortSignal;
+  /** After this much of that, the steps in flight are stopped, to repeat on another worker. */
+  drainSeconds?: number;
+  log?: (line: string) => void;
 }
 
 /** For each method that drives a run to its next stop. Whatever a listener throws is ignored. */
