@@ -17,8 +17,11 @@ function build() {
     const gate = step('gate', async ({ resumeData, suspend }) => resumeData ?? suspend({}));
     return loop(step('body')).then(gate).then(step('last'));
   }
+  if (workload === 'fan-out') {
+    const items = step('items', async () => indexes.map((index) => ({ index })));
+    return workflow('main').then(items).foreach(step('branch'), { concurrency: size });
+  }
   const steps = indexes.map((index) => step(`s${index}`));
-  if (workload === 'fan-out') return workflow('main').parallel(steps);
   return steps.reduce((chain, next) => chain.then(next), workflow('main'));
 }
 
