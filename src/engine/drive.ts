@@ -70,6 +70,7 @@ export async function drive(host: Host, program: Program, state: RunState, reque
   if (!isNew) await inbox.read().catch((fault: unknown) => run.halt({ fault }));
   const outcome = await runRoot(root);
   unlink?.();
+  host.workspace.rest();
   const { halted } = run;
   try {
     const stop = await withWorkspace(run, stopFor(outcome, halted), before === 'running');

@@ -91,6 +91,8 @@ export interface Workspace {
   run(command: Command, options: { signal: AbortSignal; separate?: boolean }): Promise<CommandResult>;
   /** Starts a long-lived child under the same rules, and throws as `run` does. It ends with the engine at the latest. */
   start(service: Service, options?: { signal?: AbortSignal }): Promise<Child>;
+  /** The run has stopped, so nothing is kept ready for another command. */
+  rest(): void;
   mask(text: string): string;
   /**
    * The git tree of the tracked and untracked files, less `.heddle/`, for diffs against the `first` of the run. There is

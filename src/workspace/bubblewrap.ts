@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { bridged } from './bridge.ts';
 import { scratchEnv } from './environment.ts';
 import { isolation } from './isolation.ts';
@@ -57,10 +56,10 @@ function linkArguments(site: Site, { mounts, command }: Job): string[] {
 }
 
 /** The options go through a descriptor, so no variable shows in a process list or acts on bubblewrap itself. */
-export function inBubblewrap(bwrap: string, site: Site, job: Job): Plan {
+export function inBubblewrap(bwrap: string, site: Site, job: Job, flags: string[] = []): Plan {
   const { rules, mounts, proxy } = job;
   const { confined, net } = rules;
-  const options = [...isolation(confined), ...mounts.flatMap((mount) => mountArguments(site, job, mount))];
+  const options = [...isolation(confined), ...flags, ...mounts.flatMap((mount) => mountArguments(site, job, mount))];
   if (confined) options.push('--bind', ownFolder(site, 'cache'), CACHE, ...linkArguments(site, job));
   if (confined && proxy) options.push('--ro-bind', proxy.socket, PROXY);
   if (net !== true) options.push('--unshare-net');
@@ -83,22 +82,4 @@ export function inBubblewrap(bwrap: string, site: Site, job: Job): Plan {
     inputs: [Buffer.from(`${options.join('\0')}\0`), ...(filter ? [filter] : [])],
     namespaced: true,
   };
-}
-
-/** Bubblewrap reports an exit code only for a program that it got as far as starting. */
-export function hasStarted(report: string): boolean {
-  return report.includes('"exit-code"');
-}
-
-/** The first process of a namespace is the last to go. */
-export async function namespaceGone(report: string): Promise<void> {
-  const pid = /"child-pid": (\d+)/.exec(report)?.[1];
-  for (let waited = 0; pid && waited < 2000; waited += 1) {
-    try {
-      if (/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))) return;
-    } catch {
-      return;
-    }
-    await sleep(1);
-  }
 }

@@ -11,22 +11,23 @@ const KEPT_OF_STDERR = 16_000;
 interface Options {
   signal: AbortSignal;
   separate?: boolean;
+  share?: boolean;
 }
 
 async function attempt(
   launcher: Launcher,
   command: Command,
   sandbox: Sandbox,
-  { signal, separate = false }: Options,
+  { signal, separate = false, share }: Options,
 ): Promise<CommandResult & { started: boolean }> {
   signal.throwIfAborted();
   const { site, masker } = launcher;
   const began = performance.now();
   const keyed = { ...command, env: { ...command.env, HEDDLE_STEP_KEY: command.key } };
-  const launched = await launch(launcher, keyed, sandbox, { stdin: command.stdin !== undefined, separate });
+  const launched = await launch(launcher, keyed, sandbox, { stdin: command.stdin !== undefined, separate, share });
   const limit = site.settings.limits.max_output_mb * 1024 * 1024;
   const [merged, alone] = [new Capture(limit), new Capture(limit)];
-  const { stdin, stdout, stderr } = launched.process;
+  const { stdin, stdout, stderr } = launched;
   if (stdout) capture(stdout, masker, merged, ...(separate ? [alone] : []));
   if (stderr) capture(stderr, masker, merged);
   stdin?.end(command.stdin);
@@ -59,7 +60,7 @@ export async function runCommand(launcher: Launcher, command: Command, options: 
   const { settings, env } = launcher.site;
   const installed = installedSandbox(settings, env);
   const saysIfStarted = installed.state === 'on' && installed.kind === 'bubblewrap';
-  const hopeful = saysIfStarted ? await attempt(launcher, command, installed, options) : undefined;
+  const hopeful = saysIfStarted ? await attempt(launcher, command, installed, { ...options, share: true }) : undefined;
   const { started, ...result } = hopeful?.started
     ? hopeful
     : await attempt(launcher, command, await sandboxState(settings, env), options);
@@ -72,7 +73,7 @@ export async function startService(launcher: Launcher, service: Service, signal?
   const sandbox = await sandboxState(settings, env);
   signal?.throwIfAborted();
   const launched = await launch(launcher, service, sandbox, { stdin: true, separate: true });
-  const { stdin, stdout, stderr } = launched.process;
+  const { stdin, stdout, stderr } = launched;
   const complaints = new Capture(KEPT_OF_STDERR);
   if (stderr) capture(stderr, launcher.masker, complaints);
   const stopListening = signal && onAbort(signal, launched.stop);

@@ -1,17 +1,17 @@
-import type { ChildProcess } from 'node:child_process';
 import type { Service } from '../engine/ports.ts';
 import { type Failure, HeddleError, messageOf } from '../program/errors.ts';
 import { admit, cannotStart } from './admission.ts';
-import { hasStarted, inBubblewrap, namespaceGone } from './bubblewrap.ts';
+import { inBubblewrap } from './bubblewrap.ts';
 import { inheritedEnv } from './environment.ts';
 import type { openGuard } from './guard.ts';
 import { hintsFor } from './hints.ts';
 import type { Masker } from './mask.ts';
 import type { Repository } from './repository.ts';
+import { inSharedSandbox, mayShareSandbox } from './reuse.ts';
 import { type Rules, rulesOf } from './rules.ts';
 import { type Job, needsProxy, requireEnforceable, type Sandbox } from './sandbox.ts';
 import type { Site } from './site.ts';
-import { type Plan, type Streams, supervise } from './supervisor.ts';
+import { type Plan, type Started, type Streams, supervise } from './supervisor.ts';
 import { viewOf, withProgram } from './view.ts';
 
 /** What all the commands of a run share. */
@@ -23,11 +23,12 @@ export interface Launcher {
   guard: ReturnType<typeof openGuard>;
 }
 
-export interface Launched {
-  process: ChildProcess;
-  /** Settles once the whole tree is gone. Without `started`, the output is the sandbox's reason. */
-  ended: Promise<{ exit: number; started: boolean; violation?: Failure }>;
-  stop: () => void;
+interface How extends Streams {
+  /** It may run in a sandbox that an earlier command has left as it found it. */
+  share?: boolean;
+}
+
+export interface Launched extends Started<{ violation?: Failure }> {
   hints(output: string, failed: boolean): string[];
 }
 
@@ -40,6 +41,13 @@ async function planOf(sandbox: Sandbox, site: Site, job: Job): Promise<Plan> {
   const odd = Object.entries(job.env).filter(([name]) => !/^[a-z_]\w*$/i.test(name));
   const prefix = odd.length > 0 ? ['/usr/bin/env', '--', ...odd.map((entry) => entry.join('='))] : [];
   return { argv: [...prefix, ...job.argv], env: { ...job.inherited, ...job.env } };
+}
+
+async function start(sandbox: Sandbox, site: Site, job: Job, how: How): Promise<Started> {
+  if (how.share && !how.stdin && sandbox.state === 'on' && mayShareSandbox(job)) {
+    return inSharedSandbox(sandbox.program, site, job, how.separate);
+  }
+  return supervise(await planOf(sandbox, site, job), job.cwd, how);
 }
 
 export function startFailure(name: string | undefined, reason: string): HeddleError {
@@ -57,12 +65,7 @@ function rulesInTest(command: Service, sandbox: Sandbox): Rules {
 }
 
 /** The one way by which any command starts, so the one place where its authority is enforced. */
-export async function launch(
-  launcher: Launcher,
-  asked: Service,
-  sandbox: Sandbox,
-  streams: Streams,
-): Promise<Launched> {
+export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbox, how: How): Promise<Launched> {
   const { site, withheld, repository } = launcher;
   const command = site.copyOf ? { ...asked, secrets: [] } : asked;
   const rules = site.copyOf ? rulesInTest(command, sandbox) : rulesOf(command, site.agentWrites);
@@ -84,20 +87,10 @@ export async function launch(
       settle = launcher.guard(rules, command.authority);
       job.mounts = withProgram(viewOf(site, command, rules, repository), site.root, program);
     }
-    const plan = await planOf(sandbox, site, job);
-    const supervised = await supervise(plan, cwd, streams);
-    let stopped = false;
+    const started = await start(sandbox, site, job, how);
     return {
-      process: supervised.process,
-      ended: supervised.ended.then(async ({ exit, report }) => {
-        if (stopped || rules.confined) await namespaceGone(report);
-        const started = !plan.namespaced || stopped || exit > 128 || hasStarted(report);
-        return { exit, started, violation: finish() };
-      }),
-      stop() {
-        stopped = true;
-        supervised.stop();
-      },
+      ...started,
+      ended: started.ended.then((ending) => ({ ...ending, violation: finish() })),
       hints: (output, failed) => (sandboxed ? hintsFor(job, output, failed).map(launcher.masker.mask) : []),
     };
   } catch (error) {

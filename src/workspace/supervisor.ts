@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { withoutInherited } from './descriptors.ts';
+import { hasStarted, namespaceGone } from './namespace.ts';
 import { isExecutable, systemProgram } from './programs.ts';
 
 /** A process to start, with any sandbox already wrapped around it. */
@@ -19,11 +20,13 @@ export interface Streams {
   separate: boolean;
 }
 
-export interface Supervised {
-  process: ChildProcess;
-  /** `report` is what the sandbox said on descriptor 3. */
-  ended: Promise<{ exit: number; report: string }>;
-  stop(): void;
+export interface Started<More = unknown> {
+  stdin: Writable | null;
+  stdout: Readable | null;
+  stderr: Readable | null;
+  /** Settles once the whole tree is gone. Without `started`, the output is the sandbox's reason. */
+  ended: Promise<{ exit: number; started: boolean } & More>;
+  stop: () => void;
 }
 
 const KILLED = 137;
@@ -60,7 +63,7 @@ function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   }
 }
 
-export async function supervise(plan: Plan, cwd: string, streams: Streams): Promise<Supervised> {
+export async function supervise(plan: Plan, cwd: string, streams: Streams): Promise<Started> {
   const { argv, env, inputs = [], namespaced } = plan;
   const cat = isExecutable('/bin/cat') ? '/bin/cat' : (systemProgram('cat', process.env) ?? 'cat');
   const mark = `${process.pid}-${process.hrtime.bigint()}-end`;
@@ -80,6 +83,7 @@ export async function supervise(plan: Plan, cwd: string, streams: Streams): Prom
 
   let report = '';
   let closed = false;
+  let stopped = false;
   let timer: NodeJS.Timeout | undefined;
   const later = (action: () => void): void => {
     clearTimeout(timer);
@@ -102,12 +106,21 @@ export async function supervise(plan: Plan, cwd: string, streams: Streams): Prom
     later(stop);
   });
   child.on('exit', () => signalGroup(child, 'SIGKILL'));
-  const ended = new Promise<{ exit: number; report: string }>((resolve) => {
-    child.on('close', () => {
-      closed = true;
-      clearTimeout(timer);
-      resolve({ exit: Number(exitOf() ?? KILLED), report });
-    });
+  const ended = new Promise((resolve) => child.on('close', resolve)).then(async () => {
+    closed = true;
+    clearTimeout(timer);
+    await namespaceGone(report);
+    const exit = Number(exitOf() ?? KILLED);
+    return { exit, started: !namespaced || stopped || exit > 128 || hasStarted(report) };
   });
-  return { process: child, ended, stop };
+  return {
+    stdin: child.stdin,
+    stdout: child.stdout,
+    stderr: child.stderr,
+    ended,
+    stop() {
+      stopped = true;
+      stop();
+    },
+  };
 }

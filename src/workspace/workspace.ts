@@ -6,6 +6,7 @@ import type { Launcher } from './launch.ts';
 import { maskerOf } from './mask.ts';
 import { realPath } from './paths.ts';
 import { repositoryOf } from './repository.ts';
+import { closeIdleSandboxes } from './reuse.ts';
 import { sandboxState } from './sandbox.ts';
 import { secretsOf } from './secrets.ts';
 import { inRun, type Site } from './site.ts';
@@ -37,6 +38,7 @@ export function openWorkspace(options: Site): Workspace {
       makeRunDir();
       return startService(launcher, service, how?.signal);
     },
+    rest: () => closeIdleSandboxes(site.run),
     mask: masker.mask,
     tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
     stamp: async () => repository && stampOf(site, repository),
