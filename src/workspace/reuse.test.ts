@@ -84,7 +84,7 @@ describe.skipIf(noBubblewrap || !fs.existsSync(RESIDENT_SHELL))('commands in a r
 
   test('get any text as it is', async () => {
     const s = scratch();
-    const unit = fc.constantFrom(...'\'"\\$`;&|()*?!#~ \n\r\t\u0001\u0081\u0088\u0201a=é😀');
+    const unit = fc.constantFrom(...Array.from('\'"\\$`;&|()*?!#~ \n\r\t\u0001\u0081\u0088\u0201a=é😀'));
     const value = fc.string({ unit, maxLength: 30 });
     const property = fc.asyncProperty(fc.array(value, { minLength: 1 }), value, async (args, V) => {
       const { output } = await s.run(['sh', '-c', 'printf "%s\\0" "$V" "$@"', 'sh', ...args], { env: { V } });
