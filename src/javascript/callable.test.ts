@@ -34,10 +34,23 @@ test('a result that does not fit meta.output fails, and so does a call that meta
   expect((await run("await workflow('twice', { n: 1 })")).error.message).toMatch(/w\.js:1: .*not in meta\.workflows/);
 });
 
-test('a failed call that the script never awaits leaves a warning', async () => {
+test('a listed workflow can be named by its file, and no other can', async () => {
+  const { run, place } = scripting({ '.claude/workflows/echo.js': 'return args.n', '.claude/workflows/other.js': '' });
+  const call = (path) =>
+    `export const meta = { workflows: ['echo'] }\nreturn workflow({ scriptPath: '${path}' }, { n: 1 })`;
+  for (const top of ['', './', `${place.dir}/`]) {
+    expect((await run(call(`${top}.claude/workflows/echo.js`))).outputs).toEqual({ result: { result: 1 } });
+  }
+  for (const path of ['.claude/workflows/other.js', 'elsewhere/.claude/workflows/echo.js']) {
+    expect((await run(call(path))).error.message).toContain(`${path} is not the file of a workflow in meta.workflows`);
+  }
+});
+
+test('a failed call leaves a warning, and fails a script that never awaits it', async () => {
   const { run } = scripting({ no: 'steps: [{name: stop, end: {status: failed, message: No.}}]' });
-  const { warnings } = await run("export const meta = { workflows: ['no'] }\nworkflow('no')");
+  const { warnings, error } = await run("export const meta = { workflows: ['no'] }\nworkflow('no')");
   expect(warnings).toEqual([expect.stringMatching(/w#1\/no#1.* failed \(RUN-012\)/)]);
+  expect(error.message).toMatch(/w\.js:2: Nothing awaited or caught .*RUN-012/);
 });
 
 test.each([

@@ -1,3 +1,47 @@
+/** The name under which a script's body is given the function that watches a promise. */
+export const WATCH = '$heddleWatch';
+
+/**
+ * Runs inside QuickJS, and gives the watcher and the rejections that nothing has handled. Both `await` and `then` begin
+ * by asking a promise for its constructor, which is how a handled one is known.
+ */
+const REJECTIONS = `(() => {
+  const Native = globalThis.Promise;
+  const { then } = Native.prototype;
+  const handled = new WeakSet();
+  const unhandled = new Map();
+  let isWatching = false;
+  const watch = (promise) => {
+    if (Object.getPrototypeOf(promise) !== Native.prototype) return promise;
+    isWatching = true;
+    try {
+      then.call(promise, undefined, (error) => handled.has(promise) || unhandled.set(promise, error));
+    } finally {
+      isWatching = false;
+    }
+    return promise;
+  };
+  Object.defineProperty(Native.prototype, 'constructor', {
+    get() {
+      if (isWatching) return Native;
+      handled.add(this);
+      unhandled.delete(this);
+      return Native;
+    },
+  });
+  Native.prototype.then = function (resolved, rejected) { return watch(then.call(this, resolved, rejected)); };
+  const Watched = new Proxy(Native, { construct: (_, values, made) => watch(Reflect.construct(Native, values, made)) });
+  for (const name of ['all', 'allSettled', 'any', 'race', 'reject', 'resolve']) {
+    const make = Native[name];
+    Native[name] = function (value) {
+      const promise = make.call(this === Watched ? Native : this, value);
+      return promise === value ? promise : watch(promise);
+    };
+  }
+  globalThis.Promise = Watched;
+  return { watch, unhandled };
+})()`;
+
 /**
  * Runs inside QuickJS before the script, and defines its globals. It is given the only two ways out, and hands back
  * the ways in. It keeps no limit itself: a script can change every built-in that this code uses.
@@ -5,10 +49,13 @@
 export const GLOBALS = String.raw`(send, count) => {
   'use strict';
   const { parse, stringify } = JSON;
+  const { Promise } = globalThis;
+  const { watch, unhandled } = ${REJECTIONS};
   const waiting = new Map();
   let calls = 0;
   let allowance;
   let phase = null;
+  let returned;
 
   const show = (value) => {
     try {
@@ -18,11 +65,22 @@ export const GLOBALS = String.raw`(send, count) => {
     }
   };
   const tell = (type, text, stack) => void send(stringify({ type, text, stack }));
-  const call = (message) => new Promise((resolve, reject) => {
-    send(stringify(message));
-    waiting.set(calls++, { resolve, reject, error: new Error() });
-  });
-  const each = async (name, items, work) => {
+  const call = (message) => {
+    const call = Promise.withResolvers();
+    try {
+      send(stringify(message));
+      call.error = new Error();
+      waiting.set(calls++, call);
+    } catch (error) {
+      refuse(call, error);
+    }
+    return call.promise;
+  };
+  const refuse = ({ promise, reject }, error) => {
+    watch(promise);
+    reject(error);
+  };
+  const each = (name, items, work) => watch((async () => {
     if (!Array.isArray(items)) throw new TypeError(name + '() takes an array, and was given ' + show(items).slice(0, 80));
     count(items.length);
     return Promise.all(Array.from(items, async (item, index) => {
@@ -33,7 +91,7 @@ export const GLOBALS = String.raw`(send, count) => {
         return null;
       }
     }));
-  };
+  })());
   const log = (...values) => tell('log', values.map(show).join(' '));
 
   Object.assign(globalThis, {
@@ -73,7 +131,7 @@ export const GLOBALS = String.raw`(send, count) => {
     async start(json, body) {
       ({ 0: allowance, 1: globalThis.args } = parse(json));
       try {
-        send(stringify({ type: 'return', value: await body() }));
+        returned = stringify({ type: 'return', value: await body(watch) });
       } catch (error) {
         tell('throw', show(error), error?.stack);
       }
@@ -83,8 +141,14 @@ export const GLOBALS = String.raw`(send, count) => {
       allowance = latest;
       const call = waiting.get(id);
       waiting.delete(id);
-      if (error) call.reject(Object.assign(call.error, error));
+      if (error) refuse(call, Object.assign(call.error, error));
       else call.resolve(value);
+    },
+    // Called whenever the script has had the answer to every call.
+    finish() {
+      const [error] = unhandled.values();
+      if (unhandled.size > 0) tell('throw', 'Nothing awaited or caught ' + show(error), error?.stack);
+      else if (returned) send(returned);
     },
   };
 }`;

@@ -1,10 +1,10 @@
-import { createContext, Script } from 'node:vm';
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 import type { Allowance, Launch, Settlement, Slice } from '../engine/javascript/machine.ts';
 import { excess, type Limit, placeIn, SCRIPT, STOPPED } from './faults.ts';
-import { GLOBALS } from './globals.ts';
+import { GLOBALS, WATCH } from './globals.ts';
 import { Outbox } from './outbox.ts';
-import { type Load, newQuickJS } from './quickjs.ts';
+import { type Load, newQuickJS, tieredFor } from './quickjs.ts';
+import { endsWithin, PATIENCE, stopwatch } from './timing.ts';
 
 /** `leftMs` is how much longer the script may compute. */
 export type Order = { settlements: Settlement[]; allowance: Allowance; leftMs: number };
@@ -17,40 +17,6 @@ const STACK_BYTES = 1 << 20;
 const GRACE_MS = 500;
 /** The most that a light script needs: of the processor between two waits, and of memory. */
 const [LIGHT_MS, LIGHT_MB] = [300, 16];
-/** On a busy machine a script may wait for the processor until it has taken this many times its limit. */
-const PATIENCE = 3;
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
-
-const caller = new Script('work()');
-const callee = createContext({ work: undefined });
-
-function processorMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
-/** Node counts only a whole process's use of the processor. A script has had no more than that, nor than the time passed. */
-function stopwatch(): () => number {
-  const [began, used] = [performance.now(), processorMs()];
-  return () => {
-    const passed = performance.now() - began;
-    return Math.max(passed / PATIENCE, Math.min(passed, processorMs() - used));
-  };
-}
-
-/** Whether `work` ended in time. Only V8 itself can stop WebAssembly that never calls out. */
-function endsWithin(ms: number, work: () => void): boolean {
-  try {
-    callee.work = work;
-    caller.runInContext(callee, { timeout: Math.ceil(Math.min(ms, LONGEST_TIMEOUT_MS)), displayErrors: false });
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return false;
-    throw error;
-  } finally {
-    callee.work = undefined;
-  }
-}
 
 export async function openInterpreter(launch: Launch, load: Load): Promise<Interpreter> {
   const { file, limits } = launch;
@@ -59,6 +25,7 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
   let busyMs = (): number => 0;
   let isMisjudged = false;
   let hasStarted = false;
+  let settled = 0;
 
   function fail(message: string, stack?: string): never {
     failure ??= `${placeIn(file, stack)}: ${message}`;
@@ -89,11 +56,13 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
 
   function follow({ settlements, allowance }: Order): void {
     if (!hasStarted) {
-      const body = `(async function () { 'use strict'; ${launch.body}\n})`;
+      const body = `(async function (${WATCH}) { 'use strict'; ${launch.body}\n})`;
       enter(start, [allowance, launch.args], valueOf(context.evalCode(body, SCRIPT, { type: 'global' })));
     }
     hasStarted = true;
     for (const settlement of settlements) enter(settle, [allowance, settlement]);
+    settled += settlements.length;
+    if (settled === outbox.calls) enter(finish, null);
   }
 
   const memoryMb = Math.min(limits.script_memory_mb, load === 'light' ? LIGHT_MB : Infinity);
@@ -107,25 +76,28 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
     },
   });
   const outbox = new Outbox(launch, exceed);
-  const runtime = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
+  const runtime = tieredFor(load, () => quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES }));
   runtime.setInterruptHandler(() => {
     const ms = busyMs();
     if (ms > leftMs) exceed('script_cpu_seconds');
     else if (load === 'light' && ms > LIGHT_MS) isMisjudged = true;
   });
-  const context = runtime.newContext();
+  const context = tieredFor(load, () => runtime.newContext());
   const send = context.newFunction('send', (json) => outbox.put(context.getString(json)));
   const count = context.newFunction('count', (items) => {
     if (context.getNumber(items) > limits.script_items) exceed('script_items');
   });
-  const ways = valueOf(context.callFunction(valueOf(context.evalCode(GLOBALS)), context.undefined, send, count));
-  const [start, settle] = [context.getProp(ways, 'start'), context.getProp(ways, 'settle')];
+  const ways = tieredFor(load, () =>
+    valueOf(context.callFunction(valueOf(context.evalCode(GLOBALS)), context.undefined, send, count)),
+  );
+  const way = (name: string): QuickJSHandle => context.getProp(ways, name);
+  const [start, settle, finish] = [way('start'), way('settle'), way('finish')];
 
   return (order) => {
     [leftMs, busyMs] = [order.leftMs, stopwatch()];
     const mostMs = load === 'light' ? PATIENCE * LIGHT_MS : GRACE_MS + PATIENCE * Math.max(0, leftMs);
     try {
-      if (!endsWithin(mostMs, () => follow(order))) {
+      if (!tieredFor(load, () => endsWithin(mostMs, () => follow(order)))) {
         if (load === 'light') throw new Error(STOPPED);
         fail(excess(limits, 'script_cpu_seconds'));
       }

@@ -3,8 +3,13 @@ import { STOPPED } from './faults.ts';
 import type { Order } from './interpreter.ts';
 import { type Seat, seatHere } from './seat.ts';
 
+async function watched(body: string): Promise<string> {
+  return /\basync\b/.test(body) ? (await import('./async-functions.ts')).watchAsyncFunctions(body) : body;
+}
+
 /** A script starts in the engine's thread. One that proves too heavy for it starts over in another. */
-export function startScript(launch: Launch): Machine {
+export async function startScript(written: Launch): Promise<Machine> {
+  const launch = { ...written, body: await watched(written.body) };
   const inputs: Omit<Order, 'leftMs'>[] = [];
   const failed = (why: string): Slice => ({ messages: [], ending: { failure: `${launch.file}: ${why}` } });
   let takeSeat = seatHere;

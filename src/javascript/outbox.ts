@@ -29,6 +29,11 @@ export class Outbox {
     this.#exceed = exceed;
   }
 
+  /** How many calls the script has made. */
+  get calls(): number {
+    return this.#calls;
+  }
+
   /** Calls are numbered from 0, here and in the script. */
   put(json: string): void {
     const { file, limits } = this.#launch;

@@ -36,8 +36,6 @@ const ZONE_OFFSET = 36;
 /** As arguments, these take more of the stack than any call out of QuickJS does. */
 const HEADROOM: undefined[] = Array.from({ length: 8192 });
 
-/** On by default. Optimising QuickJS costs ten times what compiling it does, and V8 would do it for the least script. */
-const OPTIMISING = ['wasm-dynamic-tiering', 'wasm-tier-up', 'wasm-lazy-compilation'];
 /** An empty custom section. V8 shares compiled code between threads wherever the bytes are the same. */
 const MARK = Uint8Array.of(0, 1, 0);
 
@@ -46,15 +44,28 @@ export type Load = 'light' | 'heavy';
 
 const modules: Partial<Record<Load, object>> = {};
 
+/** V8's flags are the whole process's, and its cached bytecode counts only under the usual ones. */
+function withoutFlag<T>(flag: string, work: () => T): T {
+  setFlagsFromString(`--no-${flag}`);
+  try {
+    return work();
+  } finally {
+    setFlagsFromString(`--${flag}`);
+  }
+}
+
+/**
+ * Wraps whatever runs QuickJS, since V8 compiles each of its functions at the first call. It would go on to optimise
+ * them, which costs ten times as much, and the process could not end before that had.
+ */
+export function tieredFor<T>(load: Load, work: () => T): T {
+  return load === 'light' ? withoutFlag('wasm-tier-up', work) : work();
+}
+
 function compile(load: Load): object {
   const bytes = readFileSync(new URL('quickjs.wasm', BUILT));
   if (load === 'heavy') return new WebAssembly.Module(Buffer.concat([bytes, MARK]));
-  setFlagsFromString(OPTIMISING.map((flag) => `--no-${flag}`).join(' '));
-  try {
-    return new WebAssembly.Module(bytes);
-  } finally {
-    setFlagsFromString(OPTIMISING.map((flag) => `--${flag}`).join(' '));
-  }
+  return withoutFlag('wasm-dynamic-tiering', () => tieredFor(load, () => new WebAssembly.Module(bytes)));
 }
 
 /** The imports' names are minified, so the two that are replaced are known by what they do. */

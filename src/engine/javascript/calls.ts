@@ -49,7 +49,7 @@ export class Calls {
       if (error) {
         const failure = `${error.address} failed (${error.code}): ${clip(error.message, 1000)}`;
         if (call.type === 'workflow') {
-          // A script that does not await the call never sees the error.
+          // The run says so even where the script catches it.
           warn(visit, `A call threw, as ${failure}`, { ofRun: true });
           throw HeddleError.from(error);
         }

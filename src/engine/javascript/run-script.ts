@@ -52,7 +52,7 @@ async function converse(visit: Visit<AgentStep>, machine: Machine, calls: Calls,
   }
 }
 
-/** Calls that a script leaves behind finish if it returned, and are stopped if it failed. */
+/** A script ends once it has returned and none of its calls is under way. If it fails, they are stopped. */
 async function play(outer: Visit<AgentStep>, script: Script, machine: Machine): Promise<Json> {
   const own = controller();
   const unlink = onAbort(outer.signal, () => own.abort(outer.signal.reason));
@@ -61,7 +61,6 @@ async function play(outer: Visit<AgentStep>, script: Script, machine: Machine): 
   const rounds = new Rounds(visit, calls.ranks);
   try {
     const value = await converse(visit, machine, calls, rounds);
-    await rounds.drain();
     own.signal.throwIfAborted();
     const { succeeded: answered, failures } = calls.agents;
     if (answered > 0 || failures.length === 0) return value;

@@ -100,12 +100,23 @@ export function workflowNames({ workflows }: AgentStep): string[] {
   return Object.keys(workflows).map((tool) => tool.slice('wf_'.length));
 }
 
-function workflowCall({ step, frame }: Visit<AgentStep>, name: Json, args: Json): CallStep {
+/** `{scriptPath}` is another way to name a listed workflow: by its file, from the project's root or in full. */
+function nameAt({ step, run }: Visit<AgentStep>, scriptPath: string): string | undefined {
+  const { project, workspace } = run.state.start;
+  const path = scriptPath.replace(/^(\.\/)+/, '');
+  const isAt = (file?: string): boolean => [file, `${project}/${file}`, `${workspace}/${file}`].includes(path);
+  return workflowNames(step).find((name) => isAt(step.workflows[`wf_${name}`]));
+}
+
+function workflowCall(visit: Visit<AgentStep>, wanted: Json, args: Json): CallStep {
+  const { step, frame } = visit;
+  const path = isObject(wanted) && typeof wanted.scriptPath === 'string' ? wanted.scriptPath : undefined;
+  const name = path === undefined ? wanted : nameAt(visit, path);
   const target = typeof name === 'string' ? own(step.workflows, `wf_${name}`) : undefined;
   if (target === undefined) {
-    const names = workflowNames(step);
     const list = step.javascript?.submitted ? `the agent's "workflows"` : 'meta.workflows';
-    throw new HeddleError('SEC-004', `${asText(name)} is not in ${list}, which has: ${names.join(', ') || 'none'}.`);
+    const fault = path === undefined ? `${asText(wanted)} is not in` : `${path} is not the file of a workflow in`;
+    throw new HeddleError('SEC-004', `${fault} ${list}, which has: ${workflowNames(step).join(', ') || 'none'}.`);
   }
   const inputs = isObject(args) ? args : args === null ? {} : { args };
   return madeUpCall(frame.program, segmentFor(name as string), target, inputs);
