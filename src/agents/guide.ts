@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Scope } from '../engine/ports.ts';
 import { clip } from '../program/template.ts';
-import { resolveInside } from '../workspace/paths.ts';
+import { pathFrom, resolveInside } from '../workspace/paths.ts';
 
 const FILES = ['AGENTS.md', 'CLAUDE.md'];
 const LONGEST_TEXT = 40_000;
@@ -13,6 +13,7 @@ function read(scope: Scope, file: string): string | undefined {
   const stats = statSync(`${workspace.root}/${file}`, { throwIfNoEntry: false });
   if (!stats?.isFile()) return undefined;
   const path = resolveInside(workspace.root, file, authority, 'read');
+  if (workspace.offLimits(pathFrom(workspace.root, path) ?? '', 'read', authority)) return undefined;
   if (stats.size > LARGEST_FILE) {
     scope.warn(`${file} is over 1 MB, so the agent was not shown it.`);
     return undefined;

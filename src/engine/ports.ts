@@ -55,7 +55,7 @@ export interface Service extends Omit<Command, 'stdin' | 'timeoutMinutes' | 'key
   agent?: {
     hosts: string[];
     login: string[];
-    /** Paths under the home folder that it may read, though they lie beside credentials. */
+    /** Paths from the home folder that it may read, even where they lie beside credentials. */
     preferences?: string[];
     /** A folder under the home folder, for which it gets one that lasts as long as the run. */
     sessions?: string;
@@ -94,6 +94,8 @@ export interface Workspace {
   /** The run has stopped, so nothing is kept ready for another command. */
   rest(): void;
   mask(text: string): string;
+  /** Why a file tool may not touch a path from `root` that `permits` would let it: credentials, and Heddle's own files. */
+  offLimits(path: string, mode: 'read' | 'write', authority: Authority): string | undefined;
   /**
    * The git tree of the tracked and untracked files, less `.heddle/`, for diffs against the `first` of the run. There is
    * none outside a repository.

@@ -73,11 +73,11 @@ function generatedSoFar(state: RunState): Program[] {
   );
 }
 
-async function commitChanges({ env }: Context, start: RunStart, status: string): Promise<void> {
+async function commitChanges({ env }: Context, { settings }: Program, start: RunStart, status: string): Promise<void> {
   const { commitWorktree } = await import('../workspace/worktree.ts');
   const subject = start.task.trim().split('\n', 1)[0]?.slice(0, 72) || `Run ${start.workflow}`;
   const message = `${subject}\n\nWorkflow: ${start.workflow}\nRun: ${start.run} (${status})`;
-  await commitWorktree(start.workspace, message, { env, secrets: start.secrets });
+  await commitWorktree(start.workspace, message, { env, secrets: start.secrets, settings });
 }
 
 const landing = (): Promise<typeof import('../workspace/landing.ts')> => import('../workspace/landing.ts');
@@ -120,7 +120,7 @@ export async function driveRun(
     takeOff,
     standIns: context.standIns,
     precedent: start.fork && (await (await import('./precedent.ts')).precedentOf(store, start.fork)),
-    beforeStop: start.branch ? (status) => commitChanges(context, start, status) : undefined,
+    beforeStop: start.branch ? (status) => commitChanges(context, program, start, status) : undefined,
     signal,
     fresh,
     parking,

@@ -37,7 +37,7 @@ export async function requireReady(
   program: Program,
   start: Pick<RunStart, 'model' | 'foundModel' | 'budget' | 'answers'>,
 ): Promise<string[]> {
-  const { home, env } = context;
+  const { root, env } = context;
   // A test needs no model and no secret, and answers for what cannot run.
   if (context.standIns) return [];
   // The keys, secrets and sandbox that count are a worker's, and that asks the same before it takes the run up.
@@ -49,5 +49,5 @@ export async function requireReady(
     await (await import('./models.ts')).requireModels(program, start, env);
     agents = (await import('./backends.ts')).agentServices(program, start, env);
   }
-  return preflight(program, { home, env, agents });
+  return preflight(program, { root, env, agents });
 }

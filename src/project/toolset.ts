@@ -24,7 +24,7 @@ export function openToolset({ tools: functions, home, env }: Context, workspace:
       const wanted = Object.values(used).filter(({ name }) => !tools.has(name));
       if (wanted.some(({ needs }) => needs !== 'tools')) include((await import('../tools/builtin.ts')).builtinTools());
       if (wanted.some(({ forSteps }) => forSteps)) {
-        include([(await import('../tools/github/open-pr.ts')).pullRequestTool(start, { home, env })]);
+        include([(await import('../tools/github/open-pr.ts')).pullRequestTool(start, { home, env, settings })]);
       }
       const signatures = wanted.filter(({ name }) => name.startsWith('mcp:'));
       if (signatures.length === 0) return;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { failure, permitting, rig, SECRET } from './tools.fixture.ts';
 
@@ -108,4 +108,23 @@ test('write_file makes a .env file, and replaces only one that it may read', asy
     { authority: permitting({ read: ['.env'], write: true }) },
   );
   expect([read('.env'), read('web/.env')]).toEqual(['KEY=new', 'A=1']);
+});
+
+test.for([
+  ['a dependency', 'node_modules/dep/.env'],
+  ['a virtual environment', '.venv/.env.local'],
+  ['the state folder', 'state/signing-key.pem'],
+  ['a home folder', '.ssh/id_ed25519'],
+])('no tool reads or replaces the secrets of %s inside the workspace', async ([, path]) => {
+  const folder = dirname(path);
+  const files = { '.gitignore': 'node_modules\n.venv\n', [path]: 'private' };
+  const { step, read } = rig(files, {}, (root) => ({ HOME: root, HEDDLE_HOME: join(root, 'state') }));
+  const edit = { path, old_string: 'private', new_string: 'changed' };
+  const calls = [step('read_file', { path }), step('edit_file', edit), step('write_file', { path, content: '' })];
+  calls.push(step('search', { pattern: 'private', path }));
+  for (const refusal of await Promise.all(calls.map(failure))) expect(refusal).toMatch(/^SEC-004/);
+  for (const from of ['.', folder]) {
+    expect(await step('search', { pattern: 'private', path: from }).catch(() => [])).toEqual([]);
+  }
+  expect(read(path)).toBe('private');
 });

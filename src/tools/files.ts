@@ -5,7 +5,7 @@ import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import { sha256 } from '../program/digest.ts';
 import { HeddleError } from '../program/errors.ts';
 import { borrowedAt } from '../workspace/borrowed.ts';
-import { resolveInside } from '../workspace/paths.ts';
+import { pathFrom, resolveInside } from '../workspace/paths.ts';
 
 const MAX_FILE_MB = 64;
 export const MAX_FILE_BYTES = MAX_FILE_MB * 2 ** 20;
@@ -39,7 +39,10 @@ export function locate(path: string, context: ToolContext, mode: 'read' | 'write
     throw new HeddleError('SEC-004', `${path} is ignored by git, so it is read-only in this worktree.`);
   }
   const { root, authority } = rootFor(path, context);
-  return { path, root, authority, real: resolveInside(root, path, authority, mode) };
+  const real = resolveInside(root, path, authority, mode);
+  const refusal = root === workspace.root && workspace.offLimits(pathFrom(root, real) ?? '', mode, authority);
+  if (refusal) throw new HeddleError('SEC-004', refusal);
+  return { path, root, authority, real };
 }
 
 const FAULTS: Record<string, string> = {

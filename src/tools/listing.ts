@@ -9,7 +9,7 @@ import { contain, pathFrom } from '../workspace/paths.ts';
 import { systemProgram } from '../workspace/programs.ts';
 import { locate, onDisk, type Place, rootFor } from './files.ts';
 
-export interface Listing extends Pick<Place, 'root' | 'authority'> {
+export interface Listing extends Pick<Place, 'root'> {
   /** The folder or file that was asked for. Like each path here, it starts at the root. */
   base: string;
   /** Sorted, and all of them readable. */
@@ -75,6 +75,9 @@ export async function listing(
   const isFolder = linkStats(real)?.isDirectory();
   if (!isFolder) onDisk('read', asked, () => statSync(locate(asked, context, 'read').real));
 
+  const { workspace } = context;
+  const isRefused = (file: string): boolean =>
+    Boolean(mayRead(authority, file) ?? (root === workspace.root && workspace.offLimits(file, 'read', authority)));
   const wanted = matcher(glob, base);
   const found = new Map<string, Stats>();
   const queue = isFolder ? await filesUnder(root, base, context.signal) : [base];
@@ -82,16 +85,15 @@ export async function listing(
     const stats = linkStats(join(root, file));
     // Git names a submodule or a nested repository, and leaves out its files.
     if (stats?.isDirectory()) for (const inner of await looseFiles(root, file, context.signal)) queue.push(inner);
-    else if (stats && wanted(file) && !mayRead(authority, file)) found.set(file, stats);
+    else if (stats && wanted(file) && !isRefused(file)) found.set(file, stats);
   }
   // An empty list would pass for an empty folder.
-  if (found.size === 0 && queue.every((file) => mayRead(authority, file))) locate(asked, context, 'read');
+  if (found.size === 0 && queue.every(isRefused)) locate(asked, context, 'read');
   const files = [...found.keys()].sort().map((file) => ({ path: file, stats: found.get(file) as Stats }));
   return {
     root,
-    authority,
     base,
     files,
-    shown: (file) => (root === context.workspace.runDir ? join(root, file) : file),
+    shown: (file) => (root === workspace.runDir ? join(root, file) : file),
   };
 }

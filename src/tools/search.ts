@@ -4,8 +4,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { createContext, runInContext } from 'node:vm';
 import type { ToolContext } from '../engine/ports.ts';
 import { HeddleError } from '../program/errors.ts';
-import { resolveInside } from '../workspace/paths.ts';
-import { isBinary, MAX_FILE_BYTES } from './files.ts';
+import { isBinary, locate, MAX_FILE_BYTES } from './files.ts';
 import { type Listing, listing } from './listing.ts';
 import { counted, pageOfList } from './pages.ts';
 import { type Pattern, patternOf, type Query } from './pattern.ts';
@@ -48,9 +47,9 @@ function matchesIn(path: string, text: string, { expression, clue }: Pattern, ar
 }
 
 /** Git may still list a file under a folder that has since become a link, so the real path has the last word. */
-function isReadable({ root, authority }: Listing, path: string): boolean {
+function isReadable(path: string, context: ToolContext): boolean {
   try {
-    return Boolean(resolveInside(root, path, authority, 'read'));
+    return Boolean(locate(path, context, 'read'));
   } catch {
     return false;
   }
@@ -119,7 +118,8 @@ export const search = {
           if (matches.length >= most || !pattern.clue.test(text)) continue;
           const masked = context.workspace.mask(text);
           const found = matchesIn(listed.shown(path), masked, pattern, around, most - matches.length);
-          if (found.length > 0 && isReadable(listed, path)) for (const match of found) matches.push(match);
+          if (found.length > 0 && isReadable(listed.shown(path), context))
+            for (const match of found) matches.push(match);
         }
       });
       if (matches.length >= most) break;

@@ -10,9 +10,10 @@ export const SECRET = 'hunter2-0123456789';
 export const permitting = (permits) => narrow(USER_AUTHORITY, { permits: { ...NO_PERMITS, ...permits } });
 
 /** A real workspace. `step` calls a tool as an `invoke` step does, and `agent` as an agent does. */
-export function rig(files = {}, moreSettings = {}) {
+export function rig(files = {}, moreSettings = {}, envIn = (_root) => ({})) {
   const project = scratch(files, { API_TOKEN: SECRET });
   const { dir: root, env } = project;
+  Object.assign(env, envIn(root));
   const settings = { ...DEFAULT_SETTINGS, sandbox: 'off', ...moreSettings };
   const place = { root, home: env.HEDDLE_HOME, run: 'run1' };
   const workspace = openWorkspace({ ...place, settings, env, secrets: ['API_TOKEN'], agentWrites: false });

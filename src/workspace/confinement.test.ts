@@ -58,6 +58,23 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     expect(opened.output).toBe('private');
   });
 
+  test('git takes a hidden .env file that it tracks for unchanged, and prints none of it', async () => {
+    const s = scratch({ files: { '.env': 'private', 'a.txt': '' } });
+    s.commit();
+    s.write('a.txt', 'changed\n');
+    const { output } = await s.sh('git status --short; git diff', { authority: byModel() });
+    expect(output).toMatch(/^ M a.txt\ndiff[^]*changed/);
+    expect(output).not.toContain('.env');
+    expect(s.git('ls-files', '-v')).toBe('H .env\nH a.txt');
+  });
+
+  test("the author's confined command gets a variable with a credential only if that is named", async () => {
+    const s = scratch({ agentWrites: true, env: { MINE: 'a', NPM_TOKEN: 'b', AWS_SECRET_ACCESS_KEY: 'c' } });
+    const commands = [{}, { authority: allowing({ env: ['NPM_TOKEN'] }) }, { trusted: true }];
+    const results = await Promise.all(commands.map((how) => s.sh('echo $MINE$NPM_TOKEN$AWS_SECRET_ACCESS_KEY', how)));
+    expect(results.map(({ output }) => output)).toEqual(['a\n', 'ab\n', 'abc\n']);
+  });
+
   test("it reaches none of the machine's sockets", async () => {
     const s = scratch({ agentWrites: true });
     for (const socketPath of [`${s.base}/host.sock`, `\0${s.base}`]) {

@@ -1,5 +1,6 @@
 import type { Service } from '../engine/ports.ts';
 import { covers } from '../program/grants.ts';
+import { namesCredential } from './credentials.ts';
 import type { Rules } from './rules.ts';
 import { inRun, type Site } from './site.ts';
 
@@ -12,7 +13,7 @@ const USUAL = new Set(
   GEM_HOME GEM_PATH RBENV_ROOT CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT DEVELOPER_DIR`.split(/\s+/),
 );
 
-/** What a command gets of the engine's variables. Only the author's own commands get more than the usual ones. */
+/** What a command gets of the engine's variables. Only the author's own, outside a test, get more than the usual ones. */
 export function inheritedEnv(
   site: Site,
   withheld: Set<string>,
@@ -25,7 +26,9 @@ export function inheritedEnv(
   const passes = (name: string): boolean => {
     if (command.secrets?.includes(name)) return true;
     if (withheld.has(name) || name.startsWith('HEDDLE_')) return false;
-    return rules.origin === 'author' || USUAL.has(name) || name.startsWith('LC_') || isOpened(name);
+    if (USUAL.has(name) || name.startsWith('LC_') || isOpened(name)) return true;
+    // A confined command of the author's may be running an agent's code, with the network.
+    return rules.origin === 'author' && !rules.inTest && !(rules.confined && namesCredential(name));
   };
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(site.env)) if (value !== undefined && passes(name)) env[name] = value;

@@ -155,6 +155,14 @@ describe('worktrees', () => {
     expect(s.exists('../user/hooked')).toBe(false);
   });
 
+  test("do not take a local model's placeholder key for a secret", async () => {
+    const settings = { providers: { local: { type: 'openai-compatible', api_key_env: 'LOCAL_KEY' } } };
+    const s = repository({ settings, env: { LOCAL_KEY: 'none' }, secrets: ['LOCAL_KEY'] });
+    const { root } = await addWorktree(s.place('r1'));
+    fs.writeFileSync(`${root}/c.txt`, 'display: none');
+    expect(await commitWorktree(root, 'Work', s)).toBe(s.git('rev-parse', 'heddle/r1'));
+  });
+
   test('need a repository with a commit', async () => {
     const s = scratch();
     const add = () => addWorktree({ ...s, repository: s.root, run: 'r1' });

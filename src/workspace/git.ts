@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, statfsSync } from 'node:fs';
 import { HeddleError } from '../program/errors.ts';
 import { systemProgram } from './programs.ts';
@@ -40,15 +40,30 @@ function failureOf(said: string, written: string | undefined): HeddleError {
   return new HeddleError('STORE-001', `The disk is full. Free some space, then try again. ${said}`);
 }
 
-/** Gives its stdout. Throws `RUN-001`, with what git said. */
-export function gitBytes(args: string[], { cwd, env, variables, input, signal }: GitOptions): Promise<Buffer> {
+function invocationOf(args: string[], { cwd, env, variables }: GitOptions) {
   const program = systemProgram('git', env, cwd);
-  if (!program) return Promise.reject(new HeddleError('RUN-001', 'git is not installed, or is not on the PATH.'));
+  if (!program) throw new HeddleError('RUN-001', 'git is not installed, or is not on the PATH.');
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
   const all = [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];
-  const options = { cwd, signal, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } };
+  return {
+    program,
+    all,
+    options: { cwd, maxBuffer: 2 ** 28, env: { ...kept, GIT_TERMINAL_PROMPT: '0', ...variables } },
+  };
+}
+
+/** Only for what is rare and brief, since it blocks the thread. */
+export function gitSync(args: string[], how: Omit<GitOptions, 'input' | 'signal'>): string {
+  const { program, all, options } = invocationOf(args, how);
+  return execFileSync(program, all, { ...options, encoding: 'utf8', stdio: 'pipe' });
+}
+
+/** Gives its stdout. Throws `RUN-001`, with what git said. */
+export async function gitBytes(args: string[], how: GitOptions): Promise<Buffer> {
+  const { variables, input, signal } = how;
+  const { program, all, options } = invocationOf(args, how);
   return new Promise((resolve, reject) => {
-    const child = execFile(program, all, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
+    const child = execFile(program, all, { ...options, signal, encoding: 'buffer' }, (error, stdout, stderr) => {
       if (error)
         reject(
           failureOf(`git ${args[0]} failed: ${String(stderr).trim() || error.code}`, variables?.GIT_OBJECT_DIRECTORY),

@@ -1,9 +1,22 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Authority } from '../program/authority.ts';
 import type { Failure } from '../program/errors.ts';
 import { covers, mayWrite, permitsLine } from '../program/grants.ts';
 import { PROTECTED_FOLDERS } from '../program/path-patterns.ts';
+import { installationOf } from './installation.ts';
 import { isThere, linkTarget } from './paths.ts';
 import { makePlaceholders, removeIfUnused } from './placeholders.ts';
 import type { Rules } from './rules.ts';
@@ -25,14 +38,31 @@ interface Pending {
   placeholders: string[];
 }
 
-function watchesOf(root: string, rules: Rules, authority: Authority): Watch[] {
-  const atRisk = (name: string): boolean => rules.confined && covers('write', rules.write, dirname(name));
+/** The outermost first. */
+function foldersAbove(name: string): string[] {
+  return dirname(name) === '.' ? [] : [...foldersAbove(dirname(name)), dirname(name)];
+}
+
+function watchesOf(site: Site, rules: Rules, authority: Authority): Watch[] {
+  if (!rules.confined) return [];
+  const names = [...PROTECTED_FOLDERS.filter((name) => mayWrite(authority, name)), ...installationOf(site, authority)];
+  const atRisk = names.filter((name) => covers('write', rules.write, dirname(name)));
   const since = Date.now();
-  return PROTECTED_FOLDERS.filter((name) => atRisk(name) && mayWrite(authority, name)).flatMap((name) => {
-    const own = { name, since, link: linkTarget(join(root, name)), absent: !existsSync(join(root, name)) };
-    const above = dirname(name);
-    return above === '.' ? [own] : [{ name: above, since, link: linkTarget(join(root, above)), absent: false }, own];
+  // A link in place of a folder above one would decide what it holds.
+  return [...new Set(atRisk.flatMap((name) => [...foldersAbove(name), name]))].map((name) => {
+    const path = join(site.root, name);
+    return { name, since, link: linkTarget(path), absent: atRisk.includes(name) && !existsSync(path) };
   });
+}
+
+/** The command may have removed a folder above `name`, put a file in its place, or made it read-only. */
+function clearWayTo(site: Site, name: string): void {
+  for (const folder of ['', ...foldersAbove(name)].map((each) => join(site.root, each))) {
+    if (existsSync(folder) && !statSync(folder).isDirectory()) moveAside(site, folder);
+    mkdirSync(folder, { recursive: true });
+    const { mode } = statSync(folder);
+    if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
+  }
 }
 
 function moveAside(site: Site, path: string): string {
@@ -51,12 +81,13 @@ function sweep(site: Site, watches: Watch[]): Failure | undefined {
     const path = join(site.root, name);
     const relinked = linkTarget(path) !== link;
     if (!(relinked || (absent && existsSync(path))) || isSanctioned(site.root, name, since)) return [];
+    clearWayTo(site, name);
     const moved = isThere(path)
       ? `created the protected path ${name}, now moved to ${moveAside(site, path)}`
       : undefined;
     if (link !== undefined) symlinkSync(link, path);
     const line = permitsLine({ write: [`${name}/**`] }, 'allow');
-    return [`The command ${moved ?? `removed the protected link ${name}`}. To let it, add: ${line}`];
+    return [`The command ${moved ?? `removed the protected link ${name}, now put back`}. To let it, add: ${line}`];
   });
   return messages.length > 0 ? { code: 'SEC-004', message: messages.join('\n') } : undefined;
 }
@@ -83,7 +114,7 @@ export function openGuard(site: Site): (rules: Rules, authority: Authority) => (
     own.placeholders.push(...makePlaceholders(root, writablePatterns(rules, authority), all().placeholders));
     const isWatched = (name: string): boolean => own.watches.some((watch) => watch.name === name);
     // What another command has just made must not pass for having been there before.
-    for (const watch of watchesOf(root, rules, authority).filter(({ name }) => !isWatched(name))) {
+    for (const watch of watchesOf(site, rules, authority).filter(({ name }) => !isWatched(name))) {
       own.watches.push(all().watches.find(({ name }) => name === watch.name) ?? watch);
     }
     const sanctionMade = (names: string[]): void => {

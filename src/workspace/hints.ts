@@ -6,7 +6,8 @@ const NETWORK_ERROR =
 const HOST = /(?:https?:\/\/(?:[^\s/@]*@)?|resolve host:? |ENOTFOUND |EAI_AGAIN |ECONNREFUSED )([a-z\d][a-z\d.-]*)/gi;
 const MOST_HOSTS = 3;
 const IN_TEST =
-  'In a test a command is confined, with no network and no secrets. An answer {exit, stdout} stands in for one.';
+  'In a test a command is confined, with no network and no secrets, and has only the usual variables and those of ' +
+  '"allow.env". An answer {exit, stdout} stands in for one.';
 
 /** With no proxy nothing sees the attempt, so the hosts are read from the command and its complaint. */
 function hostsTried({ argv, rules, proxy }: Job, output: string, failed: boolean): string[] {
@@ -30,7 +31,10 @@ function confinement({ rules, command }: Job): string | undefined {
     ? 'the workspace is read-only'
     : 'it can write only the workspace, less its protected paths';
   const what = `The command was confined: ${reach}, and credentials and .env files are hidden.`;
-  if (rules.origin === 'author') return `${what} If it runs no code that an agent wrote, give it "trusted: true".`;
+  if (rules.origin === 'author') {
+    const token = 'A variable with a token or a password reaches it only through "secrets" or "allow.env".';
+    return `${what} ${token} If it runs no code that an agent wrote, give it "trusted: true".`;
+  }
   const offline = rules.origin === 'model' && rules.net !== true && rules.net.length === 0;
   return offline ? `${what} It has no network; for a host, add ${permitsLine({ net: ['HOST'] }, 'allow')}` : what;
 }

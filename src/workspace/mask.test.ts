@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../program/settings.ts';
 import { Capture } from './capture.ts';
 import { maskerOf } from './mask.ts';
 import { secretsOf } from './secrets.ts';
@@ -18,7 +19,7 @@ test('text is masked the same however it is cut into chunks', () => {
 test('a secret is masked in JSON and in a URL too, and a placeholder key is left alone', () => {
   const value = 'two\nlines "quoted"';
   const { mask } = maskerOf(
-    secretsOf({ CERT: `${value}\n`, OLLAMA_API_KEY: 'none' }, ['CERT', 'OLLAMA_API_KEY']).values,
+    secretsOf({ CERT: `${value}\n`, OLLAMA_API_KEY: 'none' }, ['CERT', 'OLLAMA_API_KEY'], DEFAULT_SETTINGS).values,
   );
   expect(mask(`${value} ${JSON.stringify(value)} ${encodeURIComponent(value)} none`)).toBe('*** "***" *** none');
 });

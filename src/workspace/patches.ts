@@ -8,6 +8,7 @@ import { mayWrite } from '../program/grants.ts';
 import { isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
 import { clip } from '../program/template.ts';
 import { entriesOf, type GitOptions, git, gitBytes } from './git.ts';
+import { installationOf, mayChangeInstallation } from './installation.ts';
 import { gitId, readObjects } from './objects.ts';
 import { pathFrom, protectedNames } from './paths.ts';
 import type { Repository } from './repository.ts';
@@ -69,7 +70,8 @@ function refusalOf(site: Site, top: string, authority: Authority, { path, mode }
   // A link in place of `.github` would decide what `.github/workflows` holds.
   const beneath = PROTECTED_FOLDERS.filter((folder) => posix.dirname(folder) === name.toLowerCase());
   const names = [name, ...beneath, ...protectedNames(site.root, join(top, path))];
-  return names.map((each) => mayWrite(authority, each)).find(Boolean);
+  const refusal = names.map((each) => mayWrite(authority, each)).find(Boolean);
+  return refusal ?? mayChangeInstallation(installationOf(site, authority), name);
 }
 
 async function apply(patch: Uint8Array, options: GitOptions): Promise<void> {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { NO_PERMITS } from '../program/authority.ts';
 import { DEFAULT_SETTINGS } from '../program/settings.ts';
+import { PACKAGE } from './installation.ts';
 import { preflight } from './preflight.ts';
 import { systemProgram } from './programs.ts';
 import { byModel, noBubblewrap, permitting, scratch } from './workspace.fixture.ts';
@@ -100,4 +101,10 @@ describe.skipIf(noBubblewrap)('with bubblewrap', () => {
     const deep = program({ main: [call('w0')], ...Object.fromEntries(levels), w40: [script()] });
     expect(await preflight(deep, machine(['bwrap']))).toEqual([]);
   });
+});
+
+test("a run whose agent may write Heddle's own source says so", async () => {
+  const noticesOf = (step) => preflight(program({ main: [step] }), { root: PACKAGE, env: process.env });
+  expect((await noticesOf(agent())).join()).toContain("Heddle's own");
+  expect((await noticesOf(agent({ writes: false }))).join()).not.toContain("Heddle's own");
 });

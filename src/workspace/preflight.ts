@@ -3,10 +3,15 @@ import { type Authority, narrow, USER_AUTHORITY } from '../program/authority.ts'
 import { HeddleError } from '../program/errors.ts';
 import { type AgentStep, type Program, type Step, stepsOf, workflowOf } from '../program/program.ts';
 import { authorityToVerify } from '../program/writing.ts';
+import { isOwnSource } from './installation.ts';
 import { needsSandbox, rulesOf } from './rules.ts';
 import { installedSandbox, requireEnforceable, sandboxState } from './sandbox.ts';
 import { requireSecrets } from './secrets.ts';
 import type { Env } from './site.ts';
+
+const OWN_SOURCE =
+  "This workspace is Heddle's own, so what an agent writes here may run with your rights at the next heddle command. " +
+  '--worktree keeps the two apart.';
 
 /** A place where commands may start. */
 interface Use {
@@ -83,7 +88,7 @@ function secretsNeeded(program: Program): string[] {
  */
 export async function preflight(
   program: Program,
-  { env, agents }: { home?: string; env: Env; agents?: AgentServices },
+  { root, env, agents }: { root?: string; env: Env; agents?: AgentServices },
 ): Promise<string[]> {
   requireSecrets(secretsNeeded(program), env);
   const { settings } = program;
@@ -95,10 +100,11 @@ export async function preflight(
   for (const use of uses.filter(({ shell }) => !shell || sandbox.state === 'on')) {
     naming(use.step, () => requireEnforceable(sandbox, use, use.rules, env));
   }
-  if (sandbox.state === 'on' || uses.length === 0) return [];
+  const own = agentWrites && root !== undefined && isOwnSource(root) ? [OWN_SOURCE] : [];
+  if (sandbox.state === 'on' || uses.length === 0) return own;
   const effects = [
     ...(uses.some(({ shell }) => shell) ? ['Agents have no shell in this run.'] : []),
     ...(uses.some(({ shell }) => !shell) ? ["The workflow's commands run unconfined, with your rights."] : []),
   ];
-  return [[...effects, sandbox.detail].join(' ')];
+  return [...own, [...effects, sandbox.detail].join(' ')];
 }

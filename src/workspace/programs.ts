@@ -23,10 +23,18 @@ export function findProgram(name: string, env: Env, cwd: string): string | undef
   return folders.map((folder) => resolve(cwd, folder, name)).find(isExecutable);
 }
 
-/** A program that Heddle runs outside the sandbox, so never from a folder that an agent may have written. */
+/** The folders of the PATH that lie in a workspace of this process. */
+const distrusted = new Set<string>();
+
+export function distrust(root: string, env: Env): void {
+  for (const folder of searchPath(env)) if (isWithin(folder, root)) distrusted.add(folder);
+}
+
+/** A program that Heddle runs outside the sandbox. It is never taken from `root`, and from another workspace only last. */
 export function systemProgram(name: string, env: Env, root = '/'): string | undefined {
   return searchPath(env)
     .filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/') && !isWithin(folder, root))
+    .sort((a, b) => Number(distrusted.has(a)) - Number(distrusted.has(b)))
     .map((folder) => resolve(folder, name))
     .find(isExecutable);
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { gitId } from './objects.ts';
 import { fetchBranch, pushCommit, type Remote } from './remote.ts';
 import { type Repository, repositoryOf } from './repository.ts';
+import type { SecretSources } from './secrets.ts';
 import { copyIndex, type RunPlace, withIndex } from './snapshot.ts';
 import { commitFiles, commitWorktree } from './worktree.ts';
 
@@ -10,7 +11,7 @@ import { commitFiles, commitWorktree } from './worktree.ts';
  * here, and leaves that checkout's HEAD, index and branches as they are.
  */
 export async function publishWorkspace(
-  place: RunPlace & { branch?: string; secrets: string[] },
+  place: RunPlace & SecretSources & { branch?: string },
   remote: Remote,
   message: string,
 ): Promise<{ branch: string; commit: string }> {
@@ -22,7 +23,7 @@ export async function publishWorkspace(
     if (!place.branch) {
       copyIndex(join(repository.gitDir, 'index'), index);
       const parent = (await fetchBranch(remote, branch, options)) ?? commit;
-      commit = (await commitFiles(parent, message, place.secrets, options)) ?? parent;
+      commit = (await commitFiles(parent, message, place, options)) ?? parent;
     }
     await pushCommit(remote, commit, branch, options);
     return { branch, commit };

@@ -5,9 +5,11 @@ import { clip } from '../program/template.ts';
 import { type Artifact, saveArtifacts } from './artifacts.ts';
 import { makeFolders } from './empty-folders.ts';
 import type { GitOptions } from './git.ts';
+import { findInstallation, mayChangeInstallation } from './installation.ts';
 import { carryOver } from './landing.ts';
 import { readObjects } from './objects.ts';
-import { realPath } from './paths.ts';
+import { changesOf } from './patches.ts';
+import { pathFrom, realPath } from './paths.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import { privately, type RunPlace } from './snapshot.ts';
 import { type Bundles, type Capture, manifestOf, unbundle } from './transfer.ts';
@@ -48,6 +50,16 @@ async function writeArtifacts(folder: string, paths: string[], wanted: Artifact[
   }
 }
 
+/** The other machine did not know where Heddle is installed here, nor the cluster's libraries beside it. */
+async function refuseInstallation(place: RunPlace, { from, to }: Journey, options: GitOptions): Promise<void> {
+  const installed = findInstallation(place, { withPeers: true });
+  if (installed.length === 0) return;
+  for (const { path } of await changesOf(from.files, to.files, options)) {
+    if (!mayChangeInstallation(installed, pathFrom(place.root, join(options.cwd, path)) ?? '')) continue;
+    throw new HeddleError('RUN-009', `The run has changed ${path}, from which Heddle itself may run on this machine.`);
+  }
+}
+
 export function checkoutOf(root: string): Repository {
   const repository = repositoryOf(root);
   if (!repository) throw new HeddleError('RUN-011', `${root} has to be in a git repository for this. Run "git init".`);
@@ -58,10 +70,12 @@ export function checkoutOf(root: string): Repository {
  * `runDir` gets the changes of `run.dir`. It throws `RUN-009`, and changes nothing, if one of those files has been
  * changed here in another way.
  */
-export async function takeChanges(place: RunPlace, runDir: string, { from, to, bundles }: Journey): Promise<void> {
+export async function takeChanges(place: RunPlace, runDir: string, journey: Journey): Promise<void> {
+  const { from, to, bundles } = journey;
   const repository = checkoutOf(place.root);
   const options = privately(place, repository);
   await unbundle(place, bundles, options);
+  await refuseInstallation(place, journey, options);
   const [before, after] = await Promise.all([manifestOf(from, options), manifestOf(to, options)]);
   const [was, wanted] = [byPath(before.artifacts), byPath(after.artifacts)];
   const changed = [...new Set([...was.keys(), ...wanted.keys()])].filter((path) => was.get(path) !== wanted.get(path));

@@ -1,6 +1,6 @@
 import { HeddleError } from '../program/errors.ts';
 import type { Settings } from '../program/settings.ts';
-import type { Env } from './site.ts';
+import type { Env, Site } from './site.ts';
 
 const WELL_KNOWN = [
   'ANTHROPIC_API_KEY',
@@ -28,14 +28,17 @@ export interface Secrets {
   values: string[];
 }
 
-export function secretsOf(env: Env, named: Iterable<string>, settings?: Settings): Secrets {
+/** What tells a run's secrets. Without `settings`, a local model's key such as `none` would count as one. */
+export type SecretSources = Pick<Site, 'env' | 'secrets' | 'settings'>;
+
+export function secretsOf(env: Env, named: Iterable<string>, settings: Settings): Secrets {
   const keys = new Set([
     ...WELL_KNOWN,
-    ...Object.values(settings?.providers ?? {}).flatMap((provider) => provider.api_key_env ?? []),
+    ...Object.values(settings.providers).flatMap((provider) => provider.api_key_env ?? []),
     ...Object.keys(env).filter((name) => OWN_SECRET.test(name)),
   ]);
-  const servers = Object.values(settings?.mcp_servers ?? {});
-  const agents = Object.values(settings?.acp_agents ?? {});
+  const servers = Object.values(settings.mcp_servers);
+  const agents = Object.values(settings.acp_agents);
   const names = new Set([...keys, ...named, ...[...servers, ...agents].flatMap(({ secrets }) => secrets)]);
   const values = [...names].flatMap((name) => {
     const value = env[name]?.trim() ?? '';

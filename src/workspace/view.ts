@@ -1,8 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Service } from '../engine/ports.ts';
 import { withBorrowed } from './borrowed.ts';
+import { CREDENTIAL_VARIABLES, CREDENTIALS } from './credentials.ts';
+import { indexFor } from './hidden-index.ts';
 import { contains, inOrder, isVisible, type Mount, mountAt } from './mounts.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { searchPath } from './programs.ts';
@@ -11,26 +13,6 @@ import { type Repository, repositoryOf } from './repository.ts';
 import type { Rules } from './rules.ts';
 import { inRun, type Site } from './site.ts';
 import { workspaceView } from './workspace-view.ts';
-
-const CREDENTIALS =
-  `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .yarnrc.yml .pypirc .pgpass
-  .my.cnf .vault-token .password-store .Xauthority .terraform.d .cargo/credentials .cargo/credentials.toml
-  .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token .bash_history .zsh_history
-  .claude .claude.json .codex .gemini .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials
-  .config/op .config/rclone .config/sops .config/containers .config/github-copilot .config/google-chrome
-  .config/chromium .config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/mozilla .mozilla snap/firefox
-  snap/chromium .local/share/keyrings Library/Keychains Library/Cookies Library/Safari`
-    .split(/\s+/)
-    .concat(
-      ['Google/Chrome', 'Firefox', 'BraveSoftware', 'Microsoft Edge'].map(
-        (name) => `Library/Application Support/${name}`,
-      ),
-    );
-
-/** Each names where a program has its credentials in place of the usual folder. */
-const CREDENTIAL_VARIABLES = `KUBECONFIG DOCKER_CONFIG GNUPGHOME GH_CONFIG_DIR CLOUDSDK_CONFIG AZURE_CONFIG_DIR NETRC
-  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE PGPASSFILE
-  PASSWORD_STORE_DIR XAUTHORITY`.split(/\s+/);
 
 /** Where other programs keep their temporary files and their sockets. */
 const SHARED = process.platform === 'linux' ? ['/tmp', '/run'] : [];
@@ -109,7 +91,7 @@ function confinement(site: Site, command: Service, repository: Repository | unde
     ...existing([...stillNeeded(site), ...outside], 'read').filter(({ path }) => !SHARED.includes(path)),
     ...(agent && user !== '/' && existsSync(user) ? agentHome(user, agent.login) : []),
   ];
-  const inHome = (names: string[]): string[] => names.map((name) => join(user, name));
+  const inHome = (names: string[]): string[] => names.map((name) => resolve(user, name));
   const places = [...inHome(CREDENTIALS), ...movedCredentials(site, user, command)];
   const credentials = existing(places, agent ? 'scratch' : 'hidden').filter(
     ({ path }) => isVisible(mounts, path) || contains(site.root, path),
@@ -135,11 +117,12 @@ export function viewOf(site: Site, command: Service, rules: Rules, repository: R
   if (!rules.confined && repository && contains(inRun(site), repository.top)) {
     around.push({ path: repository.top, access: 'write' });
   }
-  const own = workspaceView(around, site.root, rules, command.authority);
+  const own = workspaceView(around, site, rules, command.authority);
   const mounts = site.writer ? withBorrowed(own, site, rules, command.authority) : own;
   const sockets = rules.confined ? socketAddresses().filter((path) => path.startsWith('/') && isSocket(path)) : [];
   const closed = [...originalCheckout(site, rules, repository), ...existing(sockets, 'hidden')];
-  return inOrder([...mounts, ...closed.filter(({ path }) => isVisible(mounts, path))]);
+  const index = rules.confined && repository ? indexFor(mounts, site, repository) : [];
+  return inOrder([...mounts, ...index, ...closed.filter(({ path }) => isVisible(mounts, path))]);
 }
 
 /** A permitted program can start even where `read` does not list its file. */

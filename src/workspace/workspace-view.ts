@@ -3,10 +3,12 @@ import { dirname, join } from 'node:path';
 import type { Authority, Grant } from '../program/authority.ts';
 import { mayRead, mayWrite } from '../program/grants.ts';
 import { namesProtected, PROTECTED_FOLDERS, subtreeOf } from '../program/path-patterns.ts';
+import { installationOf } from './installation.ts';
 import { isVisible, type Mount, mountAt } from './mounts.ts';
-import { pathFrom, realPath } from './paths.ts';
+import { linkTarget, pathFrom, realPath } from './paths.ts';
 import { findProtected } from './protected-search.ts';
 import type { Rules } from './rules.ts';
+import type { Site } from './site.ts';
 
 /** The real path of a pattern. One that goes through a link has none, since a link could lead anywhere. */
 export function pathOf(root: string, pattern: string): string | undefined {
@@ -35,13 +37,18 @@ function pinsOver(mounts: Mount[], root: string, path: string): Mount[] {
   return [{ path: folder, access: 'write' }, ...pinsOver(mounts, root, folder)];
 }
 
-function protections(mounts: Mount[], root: string, authority: Authority): Mount[] {
+function protections(mounts: Mount[], site: Site, authority: Authority): Mount[] {
+  const { root } = site;
   const found = findProtected(root);
   const refused = (paths: string[], may: typeof mayRead): string[] =>
     paths
       .filter((path) => existsSync(path) && may(authority, pathFrom(root, path) ?? ''))
       .map((path) => realPath(path));
+  const installed = installationOf(site, authority)
+    .map((name) => join(root, name))
+    .filter((path) => existsSync(path) && linkTarget(path) === undefined);
   const readOnly = refused([...PROTECTED_FOLDERS.map((name) => join(root, name)), ...found.git], mayWrite)
+    .concat(installed)
     .filter((path) => mountAt(mounts, path)?.access === 'write')
     .map((path): Mount => ({ path, access: 'read' }));
   const hidden = refused(found.env, mayRead)
@@ -52,9 +59,10 @@ function protections(mounts: Mount[], root: string, authority: Authority): Mount
 }
 
 /** The workspace as one command sees it, on top of the mounts `around` it. What it may write, it may also read. */
-export function workspaceView(around: Mount[], root: string, rules: Rules, authority: Authority): Mount[] {
+export function workspaceView(around: Mount[], site: Site, rules: Rules, authority: Authority): Mount[] {
+  const { root } = site;
   const writable = mountsOf(root, writablePatterns(rules, authority), 'write');
   const readable = mountsOf(root, rules.read, 'read').filter(({ path }) => !mountAt(writable, path));
   const mounts: Mount[] = [...around, { path: root, access: 'hidden' }, ...readable, ...writable];
-  return rules.confined ? [...mounts, ...protections(mounts, root, authority)] : mounts;
+  return rules.confined ? [...mounts, ...protections(mounts, site, authority)] : mounts;
 }

@@ -40,8 +40,17 @@ export function scratch({ files = {}, env: extra = {}, settings = {}, under = '/
       encoding: 'utf8',
     }).trim();
   for (const [path, content] of Object.entries(files)) write(path, content, path.endsWith('.sh') ? 0o755 : 0o644);
-  const options = { root, home, env, run: 'r1', secrets: [], agentWrites: false, ...site };
-  const open = (more = {}) => openWorkspace({ ...options, settings: { ...DEFAULT_SETTINGS, ...settings }, ...more });
+  const options = {
+    root,
+    home,
+    env,
+    run: 'r1',
+    secrets: [],
+    agentWrites: false,
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    ...site,
+  };
+  const open = (more = {}) => openWorkspace({ ...options, ...more });
   let opened;
   const run = (argv, { signal = new AbortController().signal, separate, workspace, ...command } = {}) => {
     opened ??= open();

@@ -4,7 +4,9 @@ import { runCommand, startService } from './commands.ts';
 import { openGuard } from './guard.ts';
 import type { Launcher } from './launch.ts';
 import { maskerOf } from './mask.ts';
+import { offLimitsIn } from './off-limits.ts';
 import { realPath } from './paths.ts';
+import { distrust } from './programs.ts';
 import { repositoryOf } from './repository.ts';
 import { closeIdleSandboxes } from './reuse.ts';
 import { sandboxState } from './sandbox.ts';
@@ -15,6 +17,7 @@ import { diffOf, shownTreeOf, stampOf } from './tree.ts';
 /** Starts nothing and writes nothing until it is used. */
 export function openWorkspace(options: Site): Workspace {
   const site = { ...options, root: realPath(options.root), home: realPath(options.home) };
+  distrust(site.root, site.env);
   const { names, values } = secretsOf(site.env, site.secrets, site.settings);
   const masker = maskerOf(values);
   const repository = repositoryOf(site.root);
@@ -40,6 +43,7 @@ export function openWorkspace(options: Site): Workspace {
     },
     rest: () => closeIdleSandboxes(site.run),
     mask: masker.mask,
+    offLimits: offLimitsIn(site),
     tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
     stamp: async () => repository && stampOf(site, repository),
     ignored: async () => (await import('./ignored.ts')).ignoredOf(site),

@@ -7,7 +7,7 @@ import { entriesOf, type GitOptions, git } from './git.ts';
 import { ENGINE_IDENTITY } from './objects.ts';
 import { pathFrom, realPath } from './paths.ts';
 import { repositoryOf } from './repository.ts';
-import { secretsOf } from './secrets.ts';
+import { type SecretSources, secretsOf } from './secrets.ts';
 import { type Env, inRun } from './site.ts';
 import { listFiles, stage } from './staging.ts';
 
@@ -74,18 +74,18 @@ async function identity(options: GitOptions): Promise<Env> {
   );
 }
 
-/** Makes a commit of all changes but new `.env` files, if there are any. `secrets` are variables' names. */
+/** Makes a commit of all changes but new `.env` files, if there are any. */
 export async function commitFiles(
   parent: string,
   message: string,
-  secrets: Iterable<string>,
+  { env, secrets, settings }: SecretSources,
   options: GitOptions,
 ): Promise<string | undefined> {
   const staged = async (): Promise<string[]> =>
     entriesOf(await git(['diff-index', '--cached', '--name-only', '-z', parent], options));
   const { modified, untracked } = await listFiles('', options);
   const changed = [...modified, ...untracked.filter((path) => !isEnvFile(posix.basename(path)))];
-  refuseSecrets(options.cwd, [...changed, ...(await staged())], secretsOf(options.env, secrets).values);
+  refuseSecrets(options.cwd, [...changed, ...(await staged())], secretsOf(env, secrets, settings).values);
   await stage(changed, [], options);
   if ((await staged()).length === 0) return undefined;
   const tree = (await git(['write-tree'], options)).trim();
@@ -99,13 +99,13 @@ export async function commitFiles(
 export async function commitWorktree(
   root: string,
   message: string,
-  { env, secrets }: { env: Env; secrets: Iterable<string> },
+  sources: SecretSources,
 ): Promise<string | undefined> {
   const top = repositoryOf(realPath(root))?.top;
   if (!top)
     throw new HeddleError('RUN-011', `The run's worktree ${root} is gone. Its branch has all that was committed.`);
-  const options = { cwd: top, env };
-  const commit = await commitFiles('HEAD', message, secrets, options);
+  const options = { cwd: top, env: sources.env };
+  const commit = await commitFiles('HEAD', message, sources, options);
   if (commit) await git(['update-ref', 'HEAD', commit], { ...options, variables: await identity(options) });
   return commit;
 }

@@ -135,9 +135,9 @@ test.skipIf(!hasSandbox)('a trusted command sees a copy, and has no network, no 
   const server = createServer((_, response) => response.end(String(++requests)));
   await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
   onTestFinished(() => void server.close());
-  const p = tested({ '.gitignore': 'node_modules/\n.env\nout/\n' }, { TOKEN: 'secret-value' });
+  const p = tested({ '.gitignore': 'node_modules/\n.env\nout/\n' }, { TOKEN: 'secret-value', DATABASE_URL: 'ambient' });
   const script = `cat draft.txt node_modules/dep/name; git log --format=%s; git status --short draft.txt node_modules
-    echo "[$TOKEN]"; touch made.txt
+    echo "[$TOKEN$DATABASE_URL]"; touch made.txt
     { cat .env ${p.dir}/.env | grep A=1; ls out; touch ${p.dir}/made.txt node_modules/made.txt
       node -e "fetch('http://127.0.0.1:${server.address().port}')"; } 2>/dev/null; true`;
   const step = {

@@ -3,7 +3,7 @@ import type { RunStart } from '../../journal/events.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { publishWorkspace } from '../../workspace/publishing.ts';
 import { originOf } from '../../workspace/remote.ts';
-import type { Env } from '../../workspace/site.ts';
+import type { Env, Site } from '../../workspace/site.ts';
 import { OPEN_PULL_REQUEST } from '../signatures.ts';
 import { openForge } from './client.ts';
 import { fitted, inert } from './markdown.ts';
@@ -20,7 +20,8 @@ function repositoryAt(url: string, { GITHUB_REPOSITORY, GITHUB_SERVER_URL = 'htt
 }
 
 /** The engine's own commit and push, for a step. No agent has this tool. */
-export function pullRequestTool(start: RunStart, { home, env }: { home: string; env: Env }): Tool {
+export function pullRequestTool(start: RunStart, site: Pick<Site, 'home' | 'env' | 'settings'>): Tool {
+  const { env } = site;
   return {
     signature: OPEN_PULL_REQUEST,
     async run(args, { workspace, authority, signal }) {
@@ -38,7 +39,7 @@ export function pullRequestTool(start: RunStart, { home, env }: { home: string; 
       const base = given.base || (await forge.get<{ default_branch: string }>('')).default_branch;
       const subject = (given.title?.trim() || start.task.trim()).split('\n', 1)[0]?.trim();
       const title = inert(workspace.mask(subject || `Run ${start.workflow}`));
-      const { branch, commit } = await publishWorkspace({ ...start, root: workspace.root, home, env }, remote, title);
+      const { branch, commit } = await publishWorkspace({ ...start, ...site, root: workspace.root }, remote, title);
       const body = fitted((cut) => cut(workspace.mask(given.body || start.task)));
       const pull = await ensurePull(forge, { branch, commit, base, title, body, draft: given.draft });
       return { number: pull.number, url: pull.html_url };
