@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { availableModels, providerKeyNames } from '../agents/providers/available.ts';
 import { textOf } from '../catalog/shelf.ts';
 import { admitInputs } from '../engine/signature.ts';
@@ -11,18 +12,22 @@ import { sha256 } from '../program/digest.ts';
 import { HeddleError, messageOf, refusalFor } from '../program/errors.ts';
 import { type Program, workflowOf } from '../program/program.ts';
 import type { Limits } from '../program/settings.ts';
-import type { JsonObject } from '../schema/json.ts';
+import type { Json, JsonObject } from '../schema/json.ts';
 import type { RunOptions } from './api.ts';
 import { programOf, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
 import { asJson } from './function-tools.ts';
 import { admitBudget, requireReady } from './readiness.ts';
+import { typedMasker } from './typed-secrets.ts';
 
 /** A run that has passed every check, and has left no mark yet. */
 export interface Plan {
   program: Program;
   start: RunStart;
 }
+
+const SECRET_TYPED =
+  'The task or an input held a secret\'s value, which now reads ***. A command gets a secret through its "secrets".';
 
 async function readAnswers(given: string | JsonObject, cwd: string, limits: Limits): Promise<Answers> {
   const { parseAnswers } = await import('../language/answers.ts');
@@ -54,9 +59,13 @@ async function modelNotices(program: Program, start: RunStart): Promise<string[]
   return needed ? [`No model is configured, so this run uses ${start.foundModel}. "heddle init" sets one.`] : [];
 }
 
-/** It starts nothing and reads nothing, so no secret can reach it. Finding their names means reading every workflow. */
+/** It starts nothing and reads nothing, so a secret reaches it only if one is typed in. Finding their names means reading every workflow. */
 function isSealedOff(program: Program): boolean {
   return workflowOf(program).contract.guarantees.deterministic && program.settings.setup.length === 0;
+}
+
+function mayHoldText(value: Json): boolean {
+  return typeof value === 'string' || typeof value === 'object';
 }
 
 function inputsGiven({ inputs }: RunOptions): JsonObject {
@@ -70,14 +79,21 @@ function inputsGiven({ inputs }: RunOptions): JsonObject {
 /** `pinned` are the answers of the run that this one is a fork of. */
 export async function planRun(context: Context, target: string, options: RunOptions, pinned?: Answers): Promise<Plan> {
   const { root, env, cwd } = context;
-  const { task = '', model, byModel } = options;
-  if (typeof task !== 'string') throw new HeddleError('RUN-011', 'The task has to be text. Other values are inputs.');
+  const { task: typedTask = '', model, byModel } = options;
+  if (typeof typedTask !== 'string')
+    throw new HeddleError('RUN-011', 'The task has to be text. Other values are inputs.');
   const catalog = catalogOf(context);
   const source = await sourceOf(catalog, target);
   const program = await programOf(catalog, source);
   const { settings } = program;
   const workflow = workflowOf(program);
-  const given = inputsGiven(options);
+  const typed = { task: typedTask, inputs: inputsGiven(options) };
+  const hasText = typed.task !== '' || Object.values(typed.inputs).some(mayHoldText);
+  const named = isSealedOff(program) && !hasText ? [] : catalog.secretNames();
+  const secrets = [...new Set([...named, ...providerKeyNames(settings)])];
+  const masked = typedMasker({ env, secrets, settings });
+  const task = masked(typed.task);
+  const given = Object.fromEntries(Object.entries(typed.inputs).map(([name, value]) => [name, masked(value)]));
   const inputs = admitInputs(workflow, given);
   const answers = options.answers === undefined ? pinned : await readAnswers(options.answers, cwd, settings.limits);
   const isSettled = answers ?? model ?? settings.model ?? !workflow.contract.effects.agents;
@@ -101,9 +117,10 @@ export async function planRun(context: Context, target: string, options: RunOpti
     context: options.context ?? root,
     setting: sha256(JSON.stringify([answers, model, foundModel, guidesIn(root)])),
     implemented: catalog.implemented(),
-    secrets: [...new Set([...(isSealedOff(program) ? [] : catalog.secretNames()), ...providerKeyNames(settings)])],
+    secrets,
     notices: [],
   };
   start.notices = [...(await requireReady(context, program, start)), ...(await modelNotices(program, start))];
+  if (!isDeepStrictEqual(typed, { task, inputs: given })) start.notices.push(SECRET_TYPED);
   return { program, start };
 }

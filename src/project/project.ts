@@ -1,4 +1,5 @@
 import type { RunSummary } from '../journal/views.ts';
+import type { Json } from '../schema/json.ts';
 import type { Store } from '../store/store.ts';
 import type { DriveOptions, Project, ProjectOptions } from './api.ts';
 import { type Context, openContext, type Parts } from './context.ts';
@@ -10,6 +11,7 @@ const describing = () => import('./describing.ts');
 const proof = () => import('./proof.ts');
 const starting = () => import('./starting.ts');
 const stored = () => import('./stored.ts');
+const typedSecrets = () => import('./typed-secrets.ts');
 const watching = () => import('./watching.ts');
 
 async function located(context: Context, prefix: string): Promise<[Store, string]> {
@@ -17,15 +19,18 @@ async function located(context: Context, prefix: string): Promise<[Store, string
   return [store, await (await stored()).runId(store, prefix)];
 }
 
-async function request(
+/** `said` is a person's feedback or answer, which `wish` gets with its secrets masked. */
+async function request<Said extends Json | undefined>(
   context: Context,
   prefix: string,
   options: DriveOptions,
-  wish: (requests: typeof Requests) => Requests.Wish,
+  said: Said,
+  wish: (requests: typeof Requests, said: Said) => Requests.Wish,
 ): Promise<RunSummary> {
   const [, run] = await located(context, prefix);
   const { deliver } = await import('./delivery.ts');
-  return deliver(context, { run, wish: wish(await import('./requests.ts')), options });
+  const masked = said === undefined ? said : await (await typedSecrets()).saidTo(context, run, said);
+  return deliver(context, { run, wish: wish(await import('./requests.ts'), masked), options });
 }
 
 /** `openProject`, with a store or an agent of the caller's own. */
@@ -54,17 +59,26 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     run: async (workflow, options = {}) => (await starting()).runWorkflow(context, workflow, options),
     start: async (workflow, options = {}) => (await starting()).startWorkflow(context, workflow, options),
     approve: (run, { at: address, feedback, ...options } = {}) =>
-      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'approve', feedback }, address)),
+      request(context, run, options, feedback, ({ toDecide }, said) =>
+        toDecide({ kind: 'approve', feedback: said }, address),
+      ),
     reject: (run, { at: address, feedback, ...options } = {}) =>
-      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'reject', feedback }, address)),
-    answer: (run, value, { at: address, ...options } = {}) =>
-      request(context, run, options, ({ toDecide }) => toDecide({ kind: 'answer', value: asJson(value) }, address)),
-    resume: (run, options = {}) => request(context, run, options, ({ toResume }) => toResume(options)),
-    cancel: (run, options = {}) => request(context, run, options, ({ toCancel }) => toCancel()),
+      request(context, run, options, feedback, ({ toDecide }, said) =>
+        toDecide({ kind: 'reject', feedback: said }, address),
+      ),
+    answer: async (run, value, { at: address, ...options } = {}) =>
+      request(context, run, options, asJson(value), ({ toDecide }, said) =>
+        toDecide({ kind: 'answer', value: said }, address),
+      ),
+    resume: (run, options = {}) =>
+      request(context, run, options, options.feedback, ({ toResume }, feedback) => toResume({ ...options, feedback })),
+    cancel: (run, options = {}) => request(context, run, options, undefined, ({ toCancel }) => toCancel()),
     fork: async (run, options = {}) => (await import('./forking.ts')).fork(context, (await at(run))[1], options),
     async steer(run, text, options = {}) {
-      const wish = (await import('./requests.ts')).toSteer(text, options.at);
-      return (await import('./delivery.ts')).leaveWords(context, (await at(run))[1], wish);
+      const [, id] = await at(run);
+      const words = await (await typedSecrets()).saidTo(context, id, text);
+      const wish = (await import('./requests.ts')).toSteer(words, options.at);
+      return (await import('./delivery.ts')).leaveWords(context, id, wish);
     },
 
     runs: async (query = {}) => (await import('./searching.ts')).searchRuns(await context.store(), root, query),
