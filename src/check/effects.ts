@@ -18,6 +18,9 @@ import { calleesOf, type Node, type Traits, type Unit } from './unit.ts';
 export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };
 
+/** It reads the file that it writes. */
+export const EDIT_FILE = 'edit_file';
+
 /** A program is free to do all this, until some `permits` says otherwise. */
 const OF_A_COMMAND = { read: true, write: true, net: true } as const;
 const OF_THE_UNKNOWN: Effects = {
@@ -64,6 +67,7 @@ export function isUndeclared(caller: Unit, node: Node, callee: Unit): boolean {
 
 export function toolEffects({ name, needs }: ToolSignature): Partial<Effects> {
   if (needs === 'tools') return { tools: [name] };
+  if (name === EDIT_FILE) return { read: true, write: true };
   return needs === 'exec' ? { ...OF_A_COMMAND, exec: true } : { [needs]: true };
 }
 
@@ -74,7 +78,7 @@ function agentEffects({ world }: Body, node: Node, { opened }: Authority): Parti
   return {
     agents: true,
     agent_writes: needs.has('write'),
-    read: exec || needs.has('read') || [],
+    read: exec || needs.has('read') || node.tools.includes(EDIT_FILE) || [],
     write: needs.has('write') || [],
     exec: exec || [],
     net: exec || needs.has('net') ? opened.net : [],

@@ -2,6 +2,7 @@ import type { At } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import { commandsOf, literal } from './commands.ts';
+import { EDIT_FILE } from './effects.ts';
 import { type Node, positionOf, targetOf } from './unit.ts';
 
 /** Stands for a path, a host or a program that only the run will tell. Any grant of its key may do. */
@@ -26,5 +27,8 @@ export function ownNeeds(node: Node): { at: At; needs: Partial<Permits> }[] {
     const secrets = step.kind === 'script' && at === script ? step.secrets : [];
     return { at, needs: { exec: program ? [program] : [], secrets } };
   });
-  return tool ? [...ofCommands, { at: targetOf(step), needs: { [tool.needs]: [subjectOf(node, tool)] } }] : ofCommands;
+  if (!tool) return ofCommands;
+  const subject = [subjectOf(node, tool)];
+  const needs = { ...(tool.name === EDIT_FILE && { read: subject }), [tool.needs]: subject };
+  return [...ofCommands, { at: targetOf(step), needs }];
 }

@@ -4,6 +4,7 @@ import { codes, finding, RUN, steps } from '../check.fixture.ts';
 
 const tools = [{ name: 'notify', description: '', input: { type: 'object' }, output: {}, needs: 'tools' }];
 const write = (path) => `invoke: {tool: write_file, args: {path: '${path}', content: x}}`;
+const EDIT = 'invoke: {tool: edit_file, args: {path: src/a, old_string: x, new_string: y}}';
 
 test.each([
   ['exec: [date]', RUN, []],
@@ -19,6 +20,8 @@ test.each([
   ['write: [src/**]', write('docs/a'), ['COMP-002']],
   ['write: [src/**]', write('{{ task }}'), []],
   ['read: true', write('{{ task }}'), ['COMP-002']],
+  ['write: [src/**]', EDIT, ['COMP-002']],
+  ['write: [src/**], read: [src/**]', EDIT, []],
   ["write: ['*.md']", 'agent: dev', []],
   ["write: ['*.md'], exec: [git]", 'agent: dev', ['SEC-006']],
   ["write: ['*.md'], exec: [date]", RUN, ['SEC-006']],
