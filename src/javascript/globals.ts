@@ -2,20 +2,20 @@
 export const WATCH = '$heddleWatch';
 
 /**
- * Runs inside QuickJS, and gives the watcher and the rejections that nothing has handled. Both `await` and `then` begin
- * by asking a promise for its constructor, which is how a handled one is known.
+ * Runs inside QuickJS, and finds the rejections of watched promises that nothing has handled. Both `await` and `then`
+ * begin by asking a promise for its constructor, which is how a handled one is known.
  */
 const REJECTIONS = `(() => {
   const Native = globalThis.Promise;
   const { then } = Native.prototype;
-  const handled = new WeakSet();
-  const unhandled = new Map();
+  const HANDLED = Symbol();
+  const rejections = [];
   let isWatching = false;
   const watch = (promise) => {
     if (Object.getPrototypeOf(promise) !== Native.prototype) return promise;
     isWatching = true;
     try {
-      then.call(promise, undefined, (error) => handled.has(promise) || unhandled.set(promise, error));
+      then.call(promise, undefined, (error) => promise[HANDLED] || rejections.push({ promise, error }));
     } finally {
       isWatching = false;
     }
@@ -23,9 +23,7 @@ const REJECTIONS = `(() => {
   };
   Object.defineProperty(Native.prototype, 'constructor', {
     get() {
-      if (isWatching) return Native;
-      handled.add(this);
-      unhandled.delete(this);
+      if (!isWatching && this !== Native.prototype) this[HANDLED] = true;
       return Native;
     },
   });
@@ -39,7 +37,7 @@ const REJECTIONS = `(() => {
     };
   }
   globalThis.Promise = Watched;
-  return { watch, unhandled };
+  return { watch, then, unhandled: () => rejections.find(({ promise }) => !promise[HANDLED]) };
 })()`;
 
 /**
@@ -50,7 +48,7 @@ export const GLOBALS = String.raw`(send, count) => {
   'use strict';
   const { parse, stringify } = JSON;
   const { Promise } = globalThis;
-  const { watch, unhandled } = ${REJECTIONS};
+  const { watch, then, unhandled } = ${REJECTIONS};
   const waiting = new Map();
   let calls = 0;
   let allowance;
@@ -80,10 +78,19 @@ export const GLOBALS = String.raw`(send, count) => {
     watch(promise);
     reject(error);
   };
+  // Promise.all, for promises that never reject and so need no watching.
+  const all = (promises) => new Promise((resolve) => {
+    let left = promises.length;
+    if (left === 0) resolve(promises);
+    promises.forEach((promise, index) => then.call(promise, (value) => {
+      promises[index] = value;
+      if (--left === 0) resolve(promises);
+    }));
+  });
   const each = (name, items, work) => watch((async () => {
     if (!Array.isArray(items)) throw new TypeError(name + '() takes an array, and was given ' + show(items).slice(0, 80));
     count(items.length);
-    return Promise.all(Array.from(items, async (item, index) => {
+    return all(Array.from(items, async (item, index) => {
       try {
         return await work(item, index);
       } catch (error) {
@@ -146,8 +153,8 @@ export const GLOBALS = String.raw`(send, count) => {
     },
     // Called whenever the script has had the answer to every call.
     finish() {
-      const [error] = unhandled.values();
-      if (unhandled.size > 0) tell('throw', 'Nothing awaited or caught ' + show(error), error?.stack);
+      const lost = unhandled();
+      if (lost) tell('throw', 'Nothing awaited or caught ' + show(lost.error), lost.error?.stack);
       else if (returned) send(returned);
     },
   };

@@ -1,4 +1,4 @@
-import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import type { QuickJSContext, QuickJSHandle, QuickJSRuntime } from 'quickjs-emscripten-core';
 import type { Allowance, Launch, Settlement, Slice } from '../engine/javascript/machine.ts';
 import { excess, type Limit, placeIn, SCRIPT, STOPPED } from './faults.ts';
 import { GLOBALS, WATCH } from './globals.ts';
@@ -18,8 +18,19 @@ const GRACE_MS = 500;
 /** The most that a light script needs: of the processor between two waits, and of memory. */
 const [LIGHT_MS, LIGHT_MB] = [300, 16];
 
+/** A context in which the script's globals are defined, and the ways into it. */
+function withGlobals(runtime: QuickJSRuntime, out: { send(json: string): void; count(items: number): void }) {
+  const context = runtime.newContext();
+  const send = context.newFunction('send', (json) => void out.send(context.getString(json)));
+  const count = context.newFunction('count', (items) => void out.count(context.getNumber(items)));
+  const ways = context.callFunction(context.evalCode(GLOBALS).unwrap(), context.undefined, send, count).unwrap();
+  const way = (name: string): QuickJSHandle => context.getProp(ways, name);
+  return { runtime, context, start: way('start'), settle: way('settle'), finish: way('finish') };
+}
+
 export async function openInterpreter(launch: Launch, load: Load): Promise<Interpreter> {
   const { file, limits } = launch;
+  const body = `(async function (${WATCH}) { 'use strict'; ${launch.body}\n})`;
   let failure: string | undefined;
   let leftMs = Infinity;
   let busyMs = (): number => 0;
@@ -56,7 +67,6 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
 
   function follow({ settlements, allowance }: Order): void {
     if (!hasStarted) {
-      const body = `(async function (${WATCH}) { 'use strict'; ${launch.body}\n})`;
       enter(start, [allowance, launch.args], valueOf(context.evalCode(body, SCRIPT, { type: 'global' })));
     }
     hasStarted = true;
@@ -76,22 +86,18 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
     },
   });
   const outbox = new Outbox(launch, exceed);
-  const runtime = tieredFor(load, () => quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES }));
-  runtime.setInterruptHandler(() => {
-    const ms = busyMs();
-    if (ms > leftMs) exceed('script_cpu_seconds');
-    else if (load === 'light' && ms > LIGHT_MS) isMisjudged = true;
+  const { runtime, context, start, settle, finish } = tieredFor(load, () => {
+    const made = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
+    made.setInterruptHandler(() => {
+      const ms = busyMs();
+      if (ms > leftMs) exceed('script_cpu_seconds');
+      else if (load === 'light' && ms > LIGHT_MS) isMisjudged = true;
+    });
+    return withGlobals(made, {
+      send: (json) => outbox.put(json),
+      count: (items) => items > limits.script_items && exceed('script_items'),
+    });
   });
-  const context = tieredFor(load, () => runtime.newContext());
-  const send = context.newFunction('send', (json) => outbox.put(context.getString(json)));
-  const count = context.newFunction('count', (items) => {
-    if (context.getNumber(items) > limits.script_items) exceed('script_items');
-  });
-  const ways = tieredFor(load, () =>
-    valueOf(context.callFunction(valueOf(context.evalCode(GLOBALS)), context.undefined, send, count)),
-  );
-  const way = (name: string): QuickJSHandle => context.getProp(ways, name);
-  const [start, settle, finish] = [way('start'), way('settle'), way('finish')];
 
   return (order) => {
     [leftMs, busyMs] = [order.leftMs, stopwatch()];

@@ -44,28 +44,24 @@ export type Load = 'light' | 'heavy';
 
 const modules: Partial<Record<Load, object>> = {};
 
-/** V8's flags are the whole process's, and its cached bytecode counts only under the usual ones. */
-function withoutFlag<T>(flag: string, work: () => T): T {
-  setFlagsFromString(`--no-${flag}`);
+/**
+ * Wraps whatever runs QuickJS, since V8 compiles each of its functions at the first call. V8 would go on to optimise them,
+ * which costs ten times as much and keeps the process from ending. Cached bytecode counts only under the usual flags, so
+ * they are put back, and `work` should not be the first to use a module.
+ */
+export function tieredFor<T>(load: Load, work: () => T): T {
+  if (load === 'heavy') return work();
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   try {
     return work();
   } finally {
-    setFlagsFromString(`--${flag}`);
+    setFlagsFromString('--wasm-dynamic-tiering --wasm-tier-up');
   }
-}
-
-/**
- * Wraps whatever runs QuickJS, since V8 compiles each of its functions at the first call. It would go on to optimise
- * them, which costs ten times as much, and the process could not end before that had.
- */
-export function tieredFor<T>(load: Load, work: () => T): T {
-  return load === 'light' ? withoutFlag('wasm-tier-up', work) : work();
 }
 
 function compile(load: Load): object {
   const bytes = readFileSync(new URL('quickjs.wasm', BUILT));
-  if (load === 'heavy') return new WebAssembly.Module(Buffer.concat([bytes, MARK]));
-  return withoutFlag('wasm-dynamic-tiering', () => tieredFor(load, () => new WebAssembly.Module(bytes)));
+  return tieredFor(load, () => new WebAssembly.Module(load === 'heavy' ? Buffer.concat([bytes, MARK]) : bytes));
 }
 
 /** The imports' names are minified, so the two that are replaced are known by what they do. */
