@@ -79,6 +79,7 @@ export function inBubblewrap(bwrap: string, site: Site, job: Job, flags: string[
   return {
     argv: [bwrap, '--args', '4', '--json-status-fd', '3', '--', ...(bridge?.argv ?? job.argv)],
     env: {},
+    cwd: '/',
     inputs: [Buffer.from(`${options.join('\0')}\0`), ...(filter ? [filter] : [])],
     namespaced: true,
   };

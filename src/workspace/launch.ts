@@ -6,11 +6,13 @@ import { inheritedEnv } from './environment.ts';
 import type { openGuard } from './guard.ts';
 import { hintsFor } from './hints.ts';
 import type { Masker } from './mask.ts';
+import { withWatches } from './protected-search.ts';
 import type { Repository } from './repository.ts';
 import { inSharedSandbox, mayShareSandbox } from './reuse.ts';
 import { type Rules, rulesOf } from './rules.ts';
 import { type Job, needsProxy, requireEnforceable, type Sandbox } from './sandbox.ts';
 import type { Site } from './site.ts';
+import { superviseAhead } from './spares.ts';
 import { type Plan, type Started, type Streams, supervise } from './supervisor.ts';
 import { viewOf, withProgram } from './view.ts';
 
@@ -24,7 +26,7 @@ export interface Launcher {
 }
 
 interface How extends Streams {
-  /** It may run in a sandbox that an earlier command has left as it found it. */
+  /** It may use what an earlier command has left ready, and leave that for the next. */
   share?: boolean;
 }
 
@@ -40,14 +42,15 @@ async function planOf(sandbox: Sandbox, site: Site, job: Job): Promise<Plan> {
   // A shell drops the variables whose names it could not use itself.
   const odd = Object.entries(job.env).filter(([name]) => !/^[a-z_]\w*$/i.test(name));
   const prefix = odd.length > 0 ? ['/usr/bin/env', '--', ...odd.map((entry) => entry.join('='))] : [];
-  return { argv: [...prefix, ...job.argv], env: { ...job.inherited, ...job.env } };
+  return { argv: [...prefix, ...job.argv], env: { ...job.inherited, ...job.env }, cwd: job.cwd };
 }
 
 async function start(sandbox: Sandbox, site: Site, job: Job, how: How): Promise<Started> {
   if (how.share && !how.stdin && sandbox.state === 'on' && mayShareSandbox(job)) {
     return inSharedSandbox(sandbox.program, site, job, how.separate);
   }
-  return supervise(await planOf(sandbox, site, job), job.cwd, how);
+  const plan = await planOf(sandbox, site, job);
+  return how.share && plan.namespaced ? superviseAhead(site.run, plan, how) : supervise(plan, how);
 }
 
 export function startFailure(name: string | undefined, reason: string): HeddleError {
@@ -85,7 +88,8 @@ export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbo
     }
     if (sandboxed) {
       settle = launcher.guard(rules, command.authority);
-      job.mounts = withProgram(viewOf(site, command, rules, repository), site.root, program);
+      const view = await withWatches(() => viewOf(site, command, rules, repository));
+      job.mounts = withProgram(view, site.root, program);
     }
     const started = await start(sandbox, site, job, how);
     return {

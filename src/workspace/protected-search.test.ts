@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { findProtected } from './protected-search.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { findProtected, withWatches } from './protected-search.ts';
 
 test('what is added to a folder that was searched before is found, even if its time is set back', () => {
   const root = fs.realpathSync(fs.mkdtempSync('/var/tmp/heddle-search-'));
@@ -24,4 +24,44 @@ test('what is added to a folder that was searched before is found, even if its t
   while (fs.statSync(deep).ctimeMs === ctimeMs);
   const { env, git } = findProtected(root);
   expect([env.sort(), git]).toEqual([[`${deep}/.env`, `${deep}/.env.local`], [`${deep}/.git`]]);
+});
+
+describe.skipIf(process.platform !== 'linux')('in a large tree that is searched again and again', () => {
+  /** Gives the root once it is watched. The clock stands still, so no watch gets too old. */
+  async function watchedTree() {
+    const root = fs.realpathSync(fs.mkdtempSync('/var/tmp/heddle-search-'));
+    for (let n = 0; n < 250; n++) fs.mkdirSync(`${root}/src/m${n}`, { recursive: true });
+    for (const name of ['a.log', 'b.log']) fs.writeFileSync(`${root}/src/m1/${name}`, '');
+    vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'], now: Date.now() + 1000 });
+    onTestFinished(() => {
+      vi.runAllTimers();
+      vi.useRealTimers();
+      fs.rmSync(root, { recursive: true });
+    });
+    const find = () => withWatches(() => findProtected(root));
+    for (let n = 0; n < 3; n++) await find();
+    expect((await find()).git).toBe((await find()).git);
+    return { root, find };
+  }
+
+  test.for(['src/m7', 'src/m7/new/deeper'])('a file that was made a moment ago in %s is found', async (folder) => {
+    const { root, find } = await watchedTree();
+    fs.mkdirSync(`${root}/${folder}`, { recursive: true });
+    fs.writeFileSync(`${root}/${folder}/.env`, 'KEY=1');
+    expect((await find()).env).toEqual([`${root}/${folder}/.env`]);
+  });
+
+  test('so is one that is looked for at once, with no turn of the event loop between', async () => {
+    const { root } = await watchedTree();
+    fs.writeFileSync(`${root}/.env`, 'KEY=1');
+    expect(findProtected(root).env).toEqual([`${root}/.env`]);
+  });
+
+  test('so is one that came after more writes than the kernel queues', async () => {
+    const { root, find } = await watchedTree();
+    for (let n = 0; n < 10_000; n++)
+      for (const name of ['a.log', 'b.log']) fs.chmodSync(`${root}/src/m1/${name}`, 0o644);
+    fs.writeFileSync(`${root}/src/m9/.env`, 'KEY=1');
+    expect((await find()).env).toEqual([`${root}/src/m9/.env`]);
+  });
 });

@@ -1,24 +1,19 @@
 import type { Readable } from 'node:stream';
+import type { Closable } from './idle.ts';
 import { MarkedOutput } from './marked-output.ts';
+import { quoted } from './shell-text.ts';
 import { type Plan, type Started, supervise } from './supervisor.ts';
 
 // A resident is a shell that is the first process of a sandbox, and starts one command after another in it.
 
 export const RESIDENT_SHELL = '/bin/dash';
 
-export interface Resident {
+export interface Resident extends Closable {
   /** `ended` says whether the sandbox is as it was before the command, and so fit for another. */
   run(argv: string[], env: Record<string, string>): Started<{ isReusable: boolean }>;
-  close(): void;
-  closed: Promise<unknown>;
 }
 
 const NOT_STARTED = '---';
-
-/** Between single quotes, only a single quote means anything to a shell. */
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
 
 /**
  * A command that leaves a process behind, or a file in one of the `scratch` folders, takes the sandbox with it. After any
@@ -41,13 +36,13 @@ function preamble(scratch: string[], separate: boolean): string {
 function lineFor(argv: string[], env: Record<string, string>, mark: string): string {
   const exports = Object.entries(env).map((entry) => `export ${quoted(entry.join('='))};`);
   const unstarted = `trap 'printf %s ${mark}${NOT_STARTED}' EXIT;`;
-  const command = `(${exports.join(' ')} ${unstarted} exec ${argv.map(quoted).join(' ')})`;
+  const command = `(${exports.join(' ')} ${unstarted} exec ${quoted(...argv)})`;
   return `${command} </dev/null >/proc/self/fd/1 2>/proc/self/fd/7 7>&-; HEDDLE_done ${mark} $?\n`;
 }
 
 /** `plan` starts `RESIDENT_SHELL -s` as process 1. */
-export async function startResident(plan: Plan, cwd: string, scratch: string[], separate: boolean): Promise<Resident> {
-  const shell = await supervise(plan, cwd, { stdin: true, separate });
+export async function startResident(plan: Plan, scratch: string[], separate: boolean): Promise<Resident> {
+  const shell = await supervise(plan, { stdin: true, separate });
   const streams = [shell.stdout, shell.stderr].filter((stream): stream is Readable => stream !== null);
   const outputs = streams.map((stream) => new MarkedOutput(stream, NOT_STARTED.length));
   shell.stdin?.write(preamble(scratch, separate));

@@ -3,9 +3,9 @@ import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { closeIdle } from './idle.ts';
 import { MarkedOutput } from './marked-output.ts';
 import { RESIDENT_SHELL } from './resident.ts';
-import { closeIdleSandboxes } from './reuse.ts';
 import { byModel, noBubblewrap, permitting, scratch } from './workspace.fixture.ts';
 
 /** The first command of a sandbox is its process 2. */
@@ -15,7 +15,7 @@ describe.skipIf(noBubblewrap || !fs.existsSync(RESIDENT_SHELL))('commands in a r
   // An idle sandbox then waits however slow the machine is.
   beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] }));
   afterEach(() => {
-    closeIdleSandboxes('r1');
+    closeIdle('r1');
     vi.useRealTimers();
   });
 
@@ -82,16 +82,16 @@ describe.skipIf(noBubblewrap || !fs.existsSync(RESIDENT_SHELL))('commands in a r
     }
   });
 
-  test('get any text as it is', async () => {
-    const s = scratch();
+  test.for([false, true])('get any text as it is, confined: %s', async (agentWrites) => {
+    const s = scratch({ agentWrites });
     const unit = fc.constantFrom(...Array.from('\'"\\$`;&|()*?!#~ \n\r\t\u0001\u0081\u0088\u0201a=é😀'));
     const value = fc.string({ unit, maxLength: 30 });
     const property = fc.asyncProperty(fc.array(value, { minLength: 1 }), value, async (args, V) => {
       const { output } = await s.run(['sh', '-c', 'printf "%s\\0" "$V" "$@"', 'sh', ...args], { env: { V } });
       expect(output.split('\0')).toEqual([V, ...args, '']);
     });
-    await fc.assert(property, { seed: 7, numRuns: 60 });
-    expect(await isShared(s)).toBe(true);
+    await fc.assert(property, { seed: 7, numRuns: 30 });
+    expect(await isShared(s)).toBe(!agentWrites);
   });
 });
 

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { inBubblewrap } from './bubblewrap.ts';
+import { keepIdle, takeIdle } from './idle.ts';
 import { isVisible } from './mounts.ts';
 import { isExecutable } from './programs.ts';
 import { RESIDENT_SHELL, type Resident, startResident } from './resident.ts';
@@ -10,20 +11,9 @@ import type { Started } from './supervisor.ts';
 
 // Making a sandbox takes several times as long as starting a program, so commands that follow each other share one.
 
-interface Idle {
-  run: string;
-  key: string;
-  resident: Resident;
-  timer: NodeJS.Timeout;
-}
-
-const IDLE_MS = 250;
-const MOST_IDLE = 32;
 const LONGEST_COMMAND = 100_000;
 /** The names that the shell passes on as they are. */
 const PLAIN_NAME = /^(?!(IFS|OPTIND|PPID|LINENO)$)[a-z_]\w*$/i;
-
-const idle = new Set<Idle>();
 
 /**
  * A command could tamper with the resident, and so with the commands after it. That gains nothing only for one that has the
@@ -36,47 +26,20 @@ export function mayShareSandbox({ rules, argv, inherited, env }: Job): boolean {
   return length < LONGEST_COMMAND && names.every((name) => PLAIN_NAME.test(name)) && isExecutable(RESIDENT_SHELL);
 }
 
-function take(entry: Idle): Resident {
-  idle.delete(entry);
-  clearTimeout(entry.timer);
-  return entry.resident;
-}
-
-function keep(run: string, key: string, resident: Resident): void {
-  const entry: Idle = { run, key, resident, timer: setTimeout(() => take(entry).close(), IDLE_MS) };
-  idle.add(entry);
-  const [oldest] = idle;
-  if (oldest && idle.size > MOST_IDLE) take(oldest).close();
-}
-
-/** Ends the sandboxes that wait for another command of this run. */
-export function closeIdleSandboxes(run: string): void {
-  for (const entry of idle) if (entry.run === run) take(entry).close();
-}
-
-async function newResident(...how: Parameters<typeof startResident>): Promise<Resident> {
-  const resident = await startResident(...how);
-  void resident.closed.then(() => {
-    for (const entry of idle) if (entry.resident === resident) take(entry);
-  });
-  return resident;
-}
-
 /** Starts the job in a sandbox that is the same in every way as a new one would be. */
 export async function inSharedSandbox(bwrap: string, site: Site, job: Job, separate: boolean): Promise<Started> {
   const plan = inBubblewrap(bwrap, site, { ...job, argv: [RESIDENT_SHELL, '-s'], env: {} }, ['--as-pid-1']);
   // A mount, like a working folder, stays with the folder that it was made on, even once another has taken its name.
   const folders = [job.cwd, ...job.mounts.map(({ path }) => path)].map((path) => statSync(path).ino);
-  const key = `${separate} ${folders.join()} ${plan.inputs?.join()}`;
-  const waiting = [...idle].find((entry) => entry.key === key);
+  const key = `resident ${separate} ${folders.join()} ${plan.inputs?.join()}`;
   const scratch = [site.home, inRun(site, '..'), inRun(site)].filter((path) => !isVisible(job.mounts, path));
-  const resident = waiting ? take(waiting) : await newResident(plan, job.cwd, scratch, separate);
+  const resident = takeIdle<Resident>(site.run, key) ?? (await startResident(plan, scratch, separate));
   const command = resident.run(job.argv, job.env);
   let state: 'running' | 'stopped' | 'over' = 'running';
   return {
     ...command,
     ended: command.ended.then(({ isReusable, ...ending }) => {
-      if (isReusable && state === 'running') keep(site.run, key, resident);
+      if (isReusable && state === 'running') keepIdle(site.run, key, resident);
       state = 'over';
       return ending;
     }),

@@ -69,5 +69,5 @@ export async function inSeatbelt(site: Site, job: Job): Promise<Plan> {
   };
   const assignments = Object.entries(inside).map(([name, value]) => `${name}=${value}`);
   const argv = ['/bin/sh', '-c', `exec ${wrapped} sh "$@"`, 'sh', '/usr/bin/env', ...assignments, ...job.argv];
-  return { argv, env: job.inherited };
+  return { argv, env: job.inherited, cwd: job.cwd };
 }

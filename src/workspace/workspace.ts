@@ -2,13 +2,13 @@ import { mkdirSync } from 'node:fs';
 import type { Workspace } from '../engine/ports.ts';
 import { runCommand, startService } from './commands.ts';
 import { openGuard } from './guard.ts';
+import { closeIdle } from './idle.ts';
 import type { Launcher } from './launch.ts';
 import { maskerOf } from './mask.ts';
 import { offLimitsIn } from './off-limits.ts';
 import { realPath } from './paths.ts';
 import { distrust } from './programs.ts';
 import { repositoryOf } from './repository.ts';
-import { closeIdleSandboxes } from './reuse.ts';
 import { sandboxState } from './sandbox.ts';
 import { secretsOf } from './secrets.ts';
 import { inRun, type Site } from './site.ts';
@@ -41,7 +41,7 @@ export function openWorkspace(options: Site): Workspace {
       makeRunDir();
       return startService(launcher, service, how?.signal);
     },
-    rest: () => closeIdleSandboxes(site.run),
+    rest: () => closeIdle(site.run),
     mask: masker.mask,
     offLimits: offLimitsIn(site),
     tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
