@@ -85,7 +85,7 @@ steps:
     expect(ran).toMatchObject({ status: 'succeeded', outputs: { score: 9, look: 'I could not write.' } });
     expect([project.read('a.txt'), project.git('status', '--porcelain')]).toEqual(['first-edit\n', '?? a.txt\n']);
     expect(requests.at(-1).text).toMatch(/echo first-edit.*Look again.*read-only file system/i);
-    if (name !== 'gemini') expect(requests[0].names.join(' ')).not.toMatch(/web_?search/i);
+    expect(requests[0].names.join(' ')).not.toMatch(/web_?(search|fetch)/i);
     const steps = await Promise.all(['edit#1', 'look#1'].map((at) => project.heddle('show', ran.run, '--step', at)));
     expect(steps[0]).toMatchObject({ warnings: [], calls: [{ ok: true }] });
     expect(ran.usage).toMatchObject({ input_tokens: 6000, output_tokens: 60 });

@@ -23,6 +23,8 @@ export interface Traits {
   keepsCancelled?: boolean;
   /** The `_meta` of a session, for a step with or without a shell. */
   meta?(shell: boolean): JsonObject;
+  /** A file of Heddle's package that turns tools of the agent off, and the flag that takes it. */
+  policy?: { flag: string; file: string };
   /** How to log in with one of its `secrets`, if it finds no login by itself. */
   keyLogin?: string;
 }
@@ -33,7 +35,7 @@ export type CodingAgent = AcpAgent & Partial<Traits>;
 const BEYOND_A_STEP =
   'WebSearch WebFetch RemoteTrigger CronCreate ScheduleWakeup Monitor Workflow EnterWorktree EnterPlanMode'.split(' ');
 
-// A web search runs at the provider, past the sandbox, so it is turned off where there is a switch for it.
+// A web search runs at the provider, past the sandbox, so each agent's is turned off.
 export const PRESETS: Record<string, AcpAgent & Traits> = {
   claude: {
     command: 'claude-agent-acp',
@@ -88,6 +90,7 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     login: ['.gemini/oauth_creds.json', '.gemini/google_accounts.json'],
     preferences: ['.gemini/settings.json', '.gemini/.env'],
     sessions: '.gemini/tmp',
+    policy: { flag: '--policy', file: 'builtin/gemini-policy.toml' },
     mode: 'default',
   },
 };

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import type { Service } from '../../../engine/ports.ts';
 import { type Authority, narrow } from '../../../program/authority.ts';
 import type { ToolSignature } from '../../../program/contract.ts';
 import { HeddleError } from '../../../program/errors.ts';
+import { PACKAGE } from '../../../workspace/installation.ts';
 import type { CodingAgent } from './presets.ts';
 
 /** What a step may do, as far as a sandbox can hold a whole agent to it. */
@@ -32,10 +34,12 @@ export function serviceOf(
   const net = needs.has('exec') || [];
   const isWhole = files === true && net === true;
   const permits = { read: files, write: files, net, exec: true, tools: true, secrets: true } as const;
-  const { urlVariable, folder, preferences, sessions } = agent;
+  const { urlVariable, folder, sessions, policy } = agent;
+  const policyFiles = policy ? [join(PACKAGE, policy.file)] : [];
+  const preferences = [...(agent.preferences ?? []), ...policyFiles];
   const url = (urlVariable && (agent.env[urlVariable] ?? env[urlVariable])) ?? '';
   return {
-    argv: [agent.command, ...agent.args],
+    argv: [agent.command, ...agent.args, ...(policy ? [policy.flag, ...policyFiles] : [])],
     env: { ...agent.envFor?.(url || undefined), ...agent.env },
     secrets: [...agent.secrets, ...(urlVariable ? [urlVariable] : [])],
     authority: isWhole ? authority : narrow(authority, { permits, origin: 'model' }),
