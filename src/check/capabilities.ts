@@ -1,6 +1,7 @@
 import type { AgentSyntax, Located } from '../language/syntax.ts';
 import { digest } from '../program/digest.ts';
 import { DELEGATING_TOOLS } from '../program/program.ts';
+import type { AgentSettings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
 import type { Linker } from './link.ts';
 import { everyRole, matching, roleKey, toolNames, toolsOfScript } from './roles.ts';
@@ -78,11 +79,24 @@ function pin({ world, unit }: Linker, node: Node, at: number): void {
   refuse(unit, 'COMP-001', at, `The tools and workflows of ${step} no longer match the lockfile.`, hint);
 }
 
+function configuredEntries(
+  { role }: AgentSyntax,
+  key: 'tools' | 'workflows',
+  configured: AgentSettings | undefined,
+): Entry[] | undefined {
+  return configured?.[key]?.map((value) => ({
+    value,
+    at: role.at,
+    origin: ` (in the config's agents.${role.value}.${key})`,
+  }));
+}
+
 /** Resolves an agent step's role, and its tools and workflows to exact sets. */
 export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
   const { world, unit } = linker;
   const { value: name, at } = step.role;
-  const role = roleKey(world, name, unit.source);
+  const role = linker.roles.get(name) ?? roleKey(world, name, unit.source);
+  linker.roles.set(name, role);
   if (typeof role === 'string') node.role = role;
   else refuse(unit, 'WIRE-006', at, role.missing, role.hint);
   if (step.javascript) {
@@ -92,16 +106,12 @@ export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
     if (step.workflows?.[0]) pin(linker, node, step.workflows[0].at);
     return;
   }
-  const entries = (key: 'tools' | 'workflows'): Entry[] | undefined =>
-    step[key] ??
-    own(world.sources.settings.agents, name)?.[key]?.map((value) => ({
-      value,
-      at,
-      origin: ` (in the config's agents.${name}.${key})`,
-    }));
-  const [tools, workflows] = [entries('tools'), entries('workflows')];
+  const configured = own(world.sources.settings.agents, name);
+  const tools = step.tools ?? configuredEntries(step, 'tools', configured);
+  const workflows = step.workflows ?? configuredEntries(step, 'workflows', configured);
   node.tools = tools ? toolsOf(linker, tools) : (world.roles.get(node.role ?? '')?.tools ?? []);
   if (workflows) node.workflows = workflowsOf(linker, workflows);
   if (tools || workflows) pin(linker, node, (workflows?.[0] ?? tools?.[0])?.at ?? at);
-  if (node.tools.some((tool) => DELEGATING_TOOLS.includes(tool))) unit.consults ??= everyRole(world, unit.source);
+  if (!unit.consults && DELEGATING_TOOLS.some((tool) => node.tools.includes(tool)))
+    unit.consults = everyRole(world, unit.source);
 }

@@ -58,6 +58,7 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
     skills: new Map(),
     tools: new Map(sources.tools.map((tool) => [tool.name, tool])),
     capabilities: [],
+    pending: [],
     implemented: new Set(sources.implemented()),
     ceilings: arrival ? ceilingsOn(arrival) : permits ? [{ permits, owner: 'the config' }] : [],
   };

@@ -1,19 +1,9 @@
 import type { At, BindingSyntax } from '../language/syntax.ts';
-import type { Source } from '../program/program.ts';
+import type { Hook, Source } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Body } from './body.ts';
 import { isCommandInput } from './references.ts';
-import { type Node, positionOf } from './unit.ts';
-
-/** A command that a step spells out. */
-export interface Command {
-  argv: Template[];
-  at: At;
-  stdin?: Template;
-  trusted?: boolean;
-  /** The step only hands it to a callee. */
-  passedOn?: boolean;
-}
+import { type Command, type Node, positionOf } from './unit.ts';
 
 function takesCommand({ callee }: Node, name: string): boolean {
   return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;
@@ -33,36 +23,38 @@ export function argvOf(source: Source): Template[] | undefined {
   return Array.isArray(words) ? words.map((value) => wordOf({ kind: 'value', value })) : undefined;
 }
 
-function boundCommand(node: Node, { name, source, at }: BindingSyntax): Command[] {
+function boundCommand(node: Node, { name, source, at }: BindingSyntax): Command | undefined {
   const passedOn = takesCommand(node, name);
   const argv = passedOn || source.kind === 'exec' ? argvOf(source) : undefined;
-  return argv ? [{ argv, at, passedOn, trusted: source.kind === 'exec' && source.trusted }] : [];
+  return argv && { argv, at, passedOn, trusted: source.kind === 'exec' && source.trusted };
 }
 
+function hookCommands(hooks: Hook[], at: At): Command[] {
+  return hooks.map(({ path, args, trusted }) => ({ argv: [[path], ...args], at, trusted }));
+}
+
+/** The callee has to be done, since its inputs tell which arguments are commands. */
 export function commandsOf(node: Node): Command[] {
   const { step } = node;
-  const commands = step.inputs.flatMap((binding) => boundCommand(node, binding));
+  const bound =
+    step.inputs.length === 0
+      ? []
+      : step.inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
   if (step.kind === 'script') {
-    commands.push({
-      argv: [[step.command], ...step.args],
-      at: positionOf(step, 'script'),
-      stdin: step.stdin,
-      trusted: step.trusted,
-    });
-  } else if (step.kind === 'agent') {
-    for (const [key, hooks] of [
-      ['pre_hook', step.preHooks],
-      ['post_hook', step.postHooks],
-    ] as const) {
-      const at = positionOf(step, key);
-      commands.push(...hooks.map(({ path, args, trusted }) => ({ argv: [[path], ...args], at, trusted })));
-    }
+    const { command, args, stdin, trusted } = step;
+    const own = { argv: [[command], ...args], at: positionOf(step, 'script'), stdin, trusted };
+    return bound.length === 0 ? [own] : [...bound, own];
   }
-  return commands;
+  if (step.kind !== 'agent' || step.preHooks.length + step.postHooks.length === 0) return bound;
+  return bound.concat(
+    hookCommands(step.preHooks, positionOf(step, 'pre_hook')),
+    hookCommands(step.postHooks, positionOf(step, 'post_hook')),
+  );
 }
 
 /** A word's text, if no reference is in it. */
 export function literal(word: Template | undefined): string | undefined {
+  if (word?.length === 1) return typeof word[0] === 'string' ? word[0] : undefined;
   return word?.every((part) => typeof part === 'string') ? word.join('') : undefined;
 }
 
@@ -77,6 +69,6 @@ export function consumedInputs(body: Body, node: Node): number {
 
 /** How many commands one attempt of the step itself starts. An agent's `shell` is not counted. */
 export function commandCount(body: Body, node: Node): number {
-  const written = commandsOf(node).filter(({ passedOn }) => !passedOn).length;
+  const written = node.commands.filter(({ passedOn }) => !passedOn).length;
   return written + consumedInputs(body, node) + (node.tool?.needs === 'exec' ? 1 : 0);
 }

@@ -1,5 +1,5 @@
 import type { StepSyntax } from '../language/syntax.ts';
-import type { Contract, Effects, ToolSignature } from '../program/contract.ts';
+import type { Contract, ToolSignature } from '../program/contract.ts';
 import { digest } from '../program/digest.ts';
 import type { Code } from '../program/errors.ts';
 import type { Body } from './body.ts';
@@ -9,7 +9,7 @@ import { ANY_RESULT } from './exits.ts';
 import { toolGuarantees } from './guarantees.ts';
 import { merges } from './merges.ts';
 import { resultsOf } from './results.ts';
-import { type Node, stepMentions } from './unit.ts';
+import { type Conduct, type Node, stepMentions } from './unit.ts';
 
 const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
 const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {
@@ -37,32 +37,34 @@ const OF_THE_GENERATED: Code[] = [
   ...Object.values(OF_A_KIND).flat(),
 ];
 
-function stepErrors(body: Body, node: Node): Code[] {
+function addStepErrors(body: Body, node: Node, codes: Set<Code>): void {
   const { step, callee } = node;
   const commands = commandCount(body, node) > 0;
   const reads = stepMentions(step).some(({ place }) => place !== 'prompt');
   const mayGiveFail =
     (step.kind === 'decide' || step.kind === 'ask') &&
     resultsOf(body, node).some((result) => result === 'fail' || result === ANY_RESULT);
-  const cases: [Code, unknown][] = [
-    ['RUN-002', step.returns ?? step.when],
-    ['RUN-003', reads || (step.kind === 'script' ? step.secrets.length + step.inputs.length > 0 : commands)],
-    ['RUN-004', step.kind === 'agent' && step.preHooks.length > 0],
-    ['RUN-007', step.budget ?? (step.kind !== 'script' && step.timeoutMinutes)],
-    ['RUN-008', step.kind === 'agent' && step.javascript],
-    ['RUN-012', mayGiveFail || (step.kind === 'end' && step.status === 'failed')],
-    ['SEC-004', commands],
-    ['IMPL-001', callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)],
-  ];
+  if (step.returns ?? step.when) codes.add('RUN-002');
+  if (reads || (step.kind === 'script' ? step.secrets.length + step.inputs.length > 0 : commands)) codes.add('RUN-003');
+  if (step.kind === 'agent' && step.preHooks.length > 0) codes.add('RUN-004');
+  if (step.budget ?? (step.kind !== 'script' && step.timeoutMinutes)) codes.add('RUN-007');
+  if (step.kind === 'agent' && step.javascript) codes.add('RUN-008');
+  if (mayGiveFail || (step.kind === 'end' && step.status === 'failed')) codes.add('RUN-012');
+  if (commands) codes.add('SEC-004');
+  if (callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)) codes.add('IMPL-001');
   const beneath = step.kind === 'call' && step.generated ? OF_THE_GENERATED : callee?.workflow?.contract.errors;
-  return [...(OF_A_KIND[step.kind] ?? []), ...cases.filter(([, can]) => can).map(([code]) => code), ...(beneath ?? [])];
+  beneath?.forEach((code) => codes.add(code));
 }
 
-export function errorsOf(body: Body, ofSteps: Map<Node, Effects>): Code[] {
+export function errorsOf(body: Body, ofSteps: Conduct['ofSteps']): Code[] {
   const { syntax, unit, inputs } = body;
-  const codes = new Set(unit.nodes.flatMap((node) => stepErrors(body, node)));
+  const kinds = new Set(unit.nodes.map(({ step }) => step.kind));
+  const codes = new Set([...kinds].flatMap((kind) => OF_A_KIND[kind] ?? []));
+  ofSteps.forEach((effects, node) => {
+    addStepErrors(body, node, codes);
+    if (merges(node, effects)) codes.add('RUN-009');
+  });
   if (inputs.size > 0 || syntax.outputs.length > 0 || syntax.outputSchema) codes.add('RUN-002');
-  for (const [node, effects] of ofSteps) if (merges(node, effects)) codes.add('RUN-009');
   if (syntax.budget) codes.add('RUN-007');
   return [...codes].sort();
 }

@@ -11,9 +11,9 @@ import {
 import type { Effects, ToolSignature } from '../program/contract.ts';
 import { intersect } from '../program/grants.ts';
 import type { Body } from './body.ts';
-import { commandsOf, consumedInputs, literal } from './commands.ts';
+import { consumedInputs, literal } from './commands.ts';
 import { merges } from './merges.ts';
-import { calleesOf, type Node, type Traits, type Unit } from './unit.ts';
+import { calleesOf, type Conduct, type Node, type Traits, type Unit } from './unit.ts';
 
 export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };
@@ -21,6 +21,10 @@ export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes:
 /** It reads the file that it writes. */
 export const EDIT_FILE = 'edit_file';
 
+/** Some effects. Uniting them is costly, so a step's are kept as a list until they are asked for. */
+type Part = Partial<Effects>;
+
+const OF_A_HOLD: Part = { person: true };
 /** A program is free to do all this, until some `permits` says otherwise. */
 const OF_A_COMMAND = { read: true, write: true, net: true } as const;
 const OF_THE_UNKNOWN: Effects = {
@@ -33,24 +37,28 @@ const OF_THE_UNKNOWN: Effects = {
   person: true,
 };
 
-function uniteGrants(parts: Partial<Permits>[], key: keyof Permits): Grant {
-  let entries: Set<string> | undefined;
-  for (const { [key]: grant = [] } of parts) {
-    if (grant === true) return true;
-    for (const entry of grant) (entries ??= new Set()).add(entry);
-  }
-  return entries ? [...entries].sort() : NO_PERMITS[key];
+function uniteGrants(grants: (Grant | undefined)[]): Grant {
+  if (grants.includes(true)) return true;
+  const entries = new Set<string>();
+  for (const grant of new Set(grants as (string[] | undefined)[])) grant?.forEach((entry) => entries.add(entry));
+  return [...entries].sort();
 }
 
 export function unitePermits(parts: Partial<Permits>[]): Permits {
-  const all = { ...NO_PERMITS };
-  for (const key of PERMIT_KEYS) all[key] = uniteGrants(parts, key);
-  return all;
+  return {
+    read: uniteGrants(parts.map(({ read }) => read)),
+    write: uniteGrants(parts.map(({ write }) => write)),
+    exec: uniteGrants(parts.map(({ exec }) => exec)),
+    net: uniteGrants(parts.map(({ net }) => net)),
+    tools: uniteGrants(parts.map(({ tools }) => tools)),
+    secrets: uniteGrants(parts.map(({ secrets }) => secrets)),
+  };
 }
 
-function together(parts: Partial<Effects>[]): Effects {
-  const some = (key: 'agents' | 'agent_writes' | 'person'): boolean => parts.some((part) => part[key]);
-  return { ...unitePermits(parts), agents: some('agents'), agent_writes: some('agent_writes'), person: some('person') };
+export function together(parts: Part[]): Effects {
+  const agents = parts.some((part) => part.agents);
+  const person = parts.some((part) => part.person);
+  return Object.assign(unitePermits(parts), { agents, agent_writes: parts.some((part) => part.agent_writes), person });
 }
 
 function narrowed(effects: Effects, permits: Permits | undefined): Effects {
@@ -87,32 +95,31 @@ function agentEffects({ world }: Body, node: Node, { opened }: Authority): Parti
 }
 
 function calleeEffects({ unit }: Body, node: Node, callee: Unit, { opened }: Authority): Effects {
-  const { contract, permits } = callee.summary?.workflow ?? {};
-  if (!contract) return NO_EFFECTS;
-  const { effects } = contract;
+  if (!callee.conduct) return NO_EFFECTS;
+  const { effects } = callee.conduct;
+  const permits = callee.syntax?.permits;
   const widened = effects.agents ? narrowed({ ...effects, net: unite(effects.net, opened.net) }, permits) : effects;
   return narrowed(widened, isUndeclared(unit, node, callee) ? NO_PERMITS : undefined);
 }
 
 /** What one step might do, under its own `permits`. `found` gets that of each step inside it too. */
-function stepEffects(body: Body, node: Node, above: Authority, found: Map<Node, Effects>): Effects {
+function stepEffects(body: Body, node: Node, above: Authority, found: Map<Node, Part[]>): Part[] {
   const { step, tool } = node;
-  const authority = narrow(above, { permits: step.permits });
-  const parts: Partial<Effects>[] = [
-    { person: step.gate !== undefined || step.kind === 'ask' },
-    ...commandsOf(node).map(({ argv }) => ({ ...OF_A_COMMAND, exec: [literal(argv[0]) ?? ''] })),
-    ...node.children.map((child) => stepEffects(body, child, authority, found)),
-    ...calleesOf(node).map((one) => calleeEffects(body, node, one, authority)),
-  ];
+  const { permits } = step;
+  const authority = permits ? narrow(above, { permits }) : above;
+  let parts = node.commands.map(({ argv }): Part => ({ ...OF_A_COMMAND, exec: [literal(argv[0]) ?? ''] }));
+  if (step.gate || step.kind === 'ask') parts.push(OF_A_HOLD);
+  node.children.forEach((child) => parts.push(...stepEffects(body, child, authority, found)));
+  calleesOf(node).forEach((callee) => parts.push(calleeEffects(body, node, callee, authority)));
   if (consumedInputs(body, node) > 0) parts.push({ ...OF_A_COMMAND, exec: true });
   if (step.kind === 'script') parts.push({ secrets: step.secrets });
   if (step.kind === 'agent' && step.javascript?.callsAgents !== false) parts.push(agentEffects(body, node, authority));
   if (step.kind === 'call' && step.generated) parts.push(OF_THE_UNKNOWN);
   if (tool) parts.push(toolEffects(tool));
-  const effects = narrowed(together(parts), step.permits);
-  effects.person ||= !body.world.sources.settings.merge && merges(node, effects);
-  found.set(node, effects);
-  return effects;
+  if (permits || node.children.length > 0) parts = [narrowed(together(parts), permits)];
+  if (!body.world.sources.settings.merge && merges(node, parts)) parts.push(OF_A_HOLD);
+  found.set(node, parts);
+  return parts;
 }
 
 /** What a workflow's `allow` opens, as the permits that would cover it. */
@@ -120,7 +127,7 @@ export function openedBy({ syntax: { allow } }: Body): Partial<Permits> {
   return allow ? { net: allow.net, read: allow.read, write: allow.write, secrets: allow.env } : {};
 }
 
-export function effectsOf(body: Body): { effects: Effects; ofSteps: Map<Node, Effects> } {
+export function effectsOf(body: Body): Pick<Conduct, 'effects' | 'ofSteps'> {
   const { world, unit, syntax } = body;
   const { permits, allow } = syntax;
   const authority = narrow(narrow(USER_AUTHORITY, world.sources.settings), {
@@ -128,9 +135,10 @@ export function effectsOf(body: Body): { effects: Effects; ofSteps: Map<Node, Ef
     allow,
     origin: unit.source.origin,
   });
-  const ofSteps = new Map<Node, Effects>();
-  const parts = unit.steps.map((node) => stepEffects(body, node, authority, ofSteps));
-  const all = together([...parts, unit.source.origin === 'author' ? openedBy(body) : {}]);
+  const ofSteps = new Map<Node, Part[]>();
+  const parts: Part[] = unit.source.origin === 'author' ? [openedBy(body)] : [];
+  unit.steps.forEach((node) => stepEffects(body, node, authority, ofSteps).forEach((part) => parts.push(part)));
+  const all = together(parts);
   return { effects: narrowed(narrowed(all, permits), world.sources.settings.permits), ofSteps };
 }
 

@@ -40,56 +40,61 @@ export function hasGateAfter({ gate }: StepSyntax): boolean {
   return gate !== undefined && !gate.before;
 }
 
-function exit(to: Target, rest: Omit<Exit, 'to'>): Exit[] {
-  return to === undefined ? [] : [{ to, ...rest }];
+type Marks = Pick<Exit, 'unheld' | 'fails' | 'rare'>;
+
+const USUAL: Marks = {};
+const RARE: Marks = { rare: true };
+const UNHELD: Marks = { unheld: true };
+
+function add(exits: Exit[], to: Target, result: string, leaves: Exit['leaves'], marks = USUAL): void {
+  if (to !== undefined) exits.push({ to, result, leaves, unheld: marks.unheld, fails: marks.fails, rare: marks.rare });
 }
 
-function onResult(step: StepSyntax, result: string, below: string | null): Exit[] {
-  const approved = conditionFor(step, 'approved');
-  if (!hasGateAfter(step)) {
-    const to = firstRoute(routeFor(step, result, below), step.gate && result === 'pass' ? approved : undefined);
-    // With no route the run holds, and a resume visits the step again.
-    if (to === undefined) return exit(step.name, { result, leaves: SET, rare: true });
-    return exit(to, { result, leaves: SET, fails: to === null && result === 'fail' && step.onFail !== 'continue' });
+function addForResult(exits: Exit[], step: StepSyntax, result: string, below: string | null): void {
+  const approved = step.gate && conditionFor(step, 'approved');
+  if (hasGateAfter(step)) {
+    const overruled = result === 'rejected' || (approved !== undefined && conditionFor(step, result) === undefined);
+    add(exits, routeWhenApproved(step, result, below), overruled ? 'approved' : result, SET);
+    if (result === 'rejected') add(exits, conditionFor(step, result), result, SET, UNHELD);
+    return;
   }
-  const overruled = result === 'rejected' || (approved !== undefined && conditionFor(step, result) === undefined);
-  return [
-    ...exit(routeWhenApproved(step, result, below), { result: overruled ? 'approved' : result, leaves: SET }),
-    ...exit(result === 'rejected' ? conditionFor(step, result) : undefined, { result, leaves: SET, unheld: true }),
-  ];
+  const to = firstRoute(routeFor(step, result, below), result === 'pass' ? approved : undefined);
+  // With no route the run holds, and a resume visits the step again.
+  if (to === undefined) add(exits, step.name, result, SET, RARE);
+  else add(exits, to, result, SET, { fails: to === null && result === 'fail' && step.onFail !== 'continue' });
 }
 
-function onFailure(step: StepSyntax, { below, isAgent }: Surroundings): Exit[] {
+function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surroundings): void {
   const goesOn = step.onFail === 'continue';
+  // Most steps have no way on from a failure.
+  if (!goesOn && !step.next && step.conditions.length === 0) return;
   const routed = conditionFor(step, 'fail');
   const onward = goesOn ? firstRoute(step.next, step.conditions.length > 0 ? undefined : below) : undefined;
-  const leave = (past: Target, leaves: Exit['leaves'], rare?: boolean): Exit[] => {
+  const leave = (past: Target, leaves: Exit['leaves'], rare?: boolean): void => {
     const held = hasGateAfter(step) && (past !== undefined || goesOn);
     const to = firstRoute(routed, held ? routeWhenApproved(step, 'fail', below) : past);
-    return exit(to, { result: 'fail', leaves, rare, unheld: routed !== undefined, fails: to === null && !goesOn });
+    add(exits, to, 'fail', leaves, { rare, unheld: routed !== undefined, fails: to === null && !goesOn });
   };
   if (step.kind !== 'script' && step.kind !== 'broken') return leave(onward, UNSET);
   const helper = step.next && isAgent(step.next) ? step.next : undefined;
-  const exited = step.onFail === 'stop' ? undefined : firstRoute(conditionFor(step, 'default'), onward, helper);
-  return [...leave(exited, BLANK), ...leave(onward, UNSET, true)];
+  leave(step.onFail === 'stop' ? undefined : firstRoute(conditionFor(step, 'default'), onward, helper), BLANK);
+  leave(onward, UNSET, true);
 }
 
 /** Every way that the engine may leave a step, but for `exhausted`, which is a way of arriving. */
 export function exitsOf(step: StepSyntax, around: Surroundings): Exit[] {
   const { below, results } = around;
-  const exits =
-    step.kind === 'end'
-      ? exit(null, { result: 'pass', leaves: SET, fails: step.status === 'failed' })
-      : [...results.flatMap((result) => onResult(step, result, below)), ...onFailure(step, around)];
-  if (step.when !== undefined) {
-    exits.push({ to: routeWhenSkipped(step, below), result: 'skipped', leaves: BLANK, unheld: true });
+  const exits: Exit[] = [];
+  if (step.kind === 'end') add(exits, null, 'pass', SET, { fails: step.status === 'failed' });
+  else {
+    for (const result of results) addForResult(exits, step, result, below);
+    addForFailure(exits, step, around);
   }
-  if (step.gate) {
-    exits.push(...exit(conditionFor(step, 'rejected'), { result: 'rejected', leaves: step.gate.before ? BLANK : SET }));
-  }
+  if (step.when !== undefined) add(exits, routeWhenSkipped(step, below), 'skipped', BLANK, UNHELD);
+  if (step.gate) add(exits, conditionFor(step, 'rejected'), 'rejected', step.gate.before ? BLANK : SET);
   // An agent may ask for another visit, and a person may send gated work back.
   if ((step.kind === 'agent' && !step.javascript) || hasGateAfter(step)) {
-    exits.push({ to: step.name, result: 'pass', leaves: step.returns ? UNSET : SET, rare: true });
+    add(exits, step.name, 'pass', step.returns ? UNSET : SET, RARE);
   }
   return exits;
 }

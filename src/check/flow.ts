@@ -1,6 +1,8 @@
 import { conditionFor, ENGINE_RESULTS } from '../program/routes.ts';
+import type { Body } from './body.ts';
 import { ANY_RESULT, BLANK, type Exit, exitsOf, SET } from './exits.ts';
-import { components, dominance, type Graph } from './graph.ts';
+import { components, dominance, type Graph, graphOf, reach } from './graph.ts';
+import { resultsOf } from './results.ts';
 import type { Node } from './unit.ts';
 
 export interface Query {
@@ -18,8 +20,8 @@ export interface Flow {
   places: Map<string, number>;
   exits: Exit[][];
   graph: Graph;
-  /** The steps that can be reached, in groups that are loops or single steps. None leads to an earlier one. */
-  groups: number[][];
+  /** The places that can be reached. */
+  reached: number[];
   /** The results that the workflow may return with. */
   results: string[];
   /** Whether every path leaves a value. */
@@ -32,15 +34,16 @@ function isAgent(node: Node | undefined): boolean {
 
 /** A condition that can never match is refused elsewhere. It is followed here, so that one fault is one finding. */
 function resultsToFollow({ step }: Node, results: string[]): string[] {
+  if (step.conditions.length === 0) return results;
   const written = step.conditions.map(({ result }) => result).filter((result) => !ENGINE_RESULTS.has(result));
   const isGates = (result: string): boolean => !!step.gate && (result === 'approved' || result === 'rejected');
   return [...new Set([...results, ...written.filter((result) => results.includes(ANY_RESULT) || !isGates(result))])];
 }
 
 /** Only a way in from its own loop can find a step exhausted, so the `exhausted` route goes on from there. */
-function withExhaustion(steps: Node[], { exits, places, groups }: Omit<Flow, 'results' | 'always'>): Exit[][] {
+function withExhaustion(steps: Node[], { exits, places, graph }: Pick<Flow, 'exits' | 'places' | 'graph'>): Exit[][] {
   if (steps.every(({ step }) => conditionFor(step, 'exhausted') === undefined)) return exits;
-  const groupOf = new Map(groups.flatMap((group) => group.map((place) => [place, group])));
+  const groupOf = new Map(components(graph).flatMap((group) => group.map((place) => [place, group])));
   return exits.map((ways, from) =>
     ways.flatMap((way) => {
       const targets = new Set([way.to]);
@@ -57,40 +60,68 @@ function withExhaustion(steps: Node[], { exits, places, groups }: Omit<Flow, 're
 
 /** Three vertices for each step: arriving, having some value, and having its own. Each exit starts from one. */
 function valueGraph(exits: Exit[][], places: Flow['places'], strictly: boolean): Graph {
-  const graph: Graph = exits.flatMap((_, place) => [[3 * place + BLANK], [3 * place + SET], []]);
-  for (const [place, ways] of exits.entries()) {
+  const edges: number[] = [];
+  exits.forEach((ways, place) => {
+    edges.push(3 * place, 3 * place + BLANK, 3 * place + BLANK, 3 * place + SET);
     for (const { to, leaves, fails, rare } of ways) {
+      if (fails || (rare && !strictly)) continue;
       const target = to === null ? exits.length : places.get(to);
-      if (target !== undefined && !fails && (strictly || !rare)) graph[3 * place + leaves]?.push(3 * target);
+      if (target !== undefined) edges.push(3 * place + leaves, 3 * target);
     }
-  }
-  return [...graph, []];
+  });
+  return graphOf(3 * exits.length + 1, edges);
 }
 
-export function flowOf(steps: Node[], resultsOf: (node: Node) => string[]): Flow {
-  const places = new Map(steps.map(({ step }, place) => [step.name, place] as const).reverse());
+/** A route to no step is refused elsewhere, and counts as an end. */
+function routeGraph(steps: Node[], exits: Exit[][], places: Flow['places']): Graph {
+  const edges: number[] = [];
+  const lastFrom = Array<number>(steps.length + 1).fill(-1);
+  const connect = (from: number, name: string | null): void => {
+    const to = places.get(name ?? '') ?? steps.length;
+    if (lastFrom[to] !== from) edges.push(from, to);
+    lastFrom[to] = from;
+  };
+  steps.forEach(({ step }, place) => {
+    for (const { to } of exits[place] as Exit[]) connect(place, to);
+    const exhausted = conditionFor(step, 'exhausted');
+    if (exhausted !== undefined) connect(place, exhausted);
+  });
+  return graphOf(steps.length + 1, edges);
+}
+
+function resultsAtEnd(exits: Exit[][], reached: number[]): string[] {
+  const results = new Set<string>();
+  for (const place of reached) {
+    for (const { to, fails, result } of exits[place] ?? []) {
+      if (!to && !fails) results.add(result === 'fail' || result === 'skipped' ? 'pass' : result);
+    }
+  }
+  return [...results].sort();
+}
+
+export function flowOf(body: Body): Flow {
+  const {
+    unit: { steps },
+    places,
+  } = body;
   const leadsToAgent = (name: string): boolean => isAgent(steps[places.get(name) ?? -1]);
   const exits = steps.map((node, place) =>
     exitsOf(node.step, {
       below: steps[place + 1]?.step.name ?? null,
-      results: resultsToFollow(node, resultsOf(node)),
+      results: resultsToFollow(node, resultsOf(body, node)),
       isAgent: leadsToAgent,
     }),
   );
-  // A route to no step is refused elsewhere, and counts as an end.
-  const graph = steps.map(({ step }, place) => {
-    const targets = [...(exits[place] ?? []).map(({ to }) => to), conditionFor(step, 'exhausted')];
-    return [...new Set(targets.flatMap((to) => (to === undefined ? [] : (places.get(to ?? '') ?? steps.length))))];
-  });
-  graph.push([]);
-  const routes = { places, exits, graph, groups: components(graph) };
-  const ways = withExhaustion(steps, routes);
-  const returns = routes.groups.flat().flatMap((place) => ways[place]?.filter((way) => !way.to && !way.fails) ?? []);
-  const results = returns.map(({ result }) => (result === 'fail' || result === 'skipped' ? 'pass' : result));
+  const graph = routeGraph(steps, exits, places);
+  const reached = reach(graph, 0);
+  const ways = withExhaustion(steps, { places, exits, graph });
   const trees: ReturnType<typeof dominance>[] = [];
   return {
-    ...routes,
-    results: [...new Set(results)].sort(),
+    places,
+    exits,
+    graph,
+    reached,
+    results: resultsAtEnd(ways, reached),
     always({ steps: names, leaves, at, strictly = false }) {
       const passes = (trees[Number(strictly)] ??= dominance(valueGraph(ways, places, strictly)));
       const through = names.map((name) => 3 * (places.get(name) as number) + leaves);

@@ -1,15 +1,15 @@
 import { isGranted } from '../program/authority.ts';
 import type { Effects, Guarantees, ToolSignature } from '../program/contract.ts';
 import type { Body } from './body.ts';
-import { commandCount, commandsOf, consumedInputs } from './commands.ts';
+import { commandCount, consumedInputs } from './commands.ts';
 import { PERMIT_KEYS, uncacheable } from './effects.ts';
 import { mentionsOf, type Traits } from './unit.ts';
 
 export function traitsOf(body: Body): Traits {
   const { unit, syntax } = body;
   const { nodes, calls, source } = unit;
-  const beneath = (key: keyof Traits): boolean => calls.some(({ callee }) => callee.summary?.traits[key]);
-  const written = nodes.flatMap(commandsOf);
+  const beneath = (key: keyof Traits): boolean => calls.some(({ callee }) => callee.conduct?.traits[key]);
+  const written = nodes.filter(({ commands }) => commands.length > 0).flatMap(({ commands }) => commands);
   const hasCommands = written.length > 0 || nodes.some((node) => consumedInputs(body, node) > 0);
   // Whatever runs beneath a remote or a generated workflow is confined.
   const isAuthors = source.origin === 'author';
@@ -29,12 +29,10 @@ function isRepeatable(tool: ToolSignature | undefined): boolean {
 export function guaranteesOf({ world, unit, syntax }: Body, effects: Effects, traits: Traits): Guarantees {
   const { write, exec, net, tools } = effects;
   const isPure = !effects.agents && !effects.person && !PERMIT_KEYS.some((key) => isGranted(effects[key]));
-  const racesTheClock = [syntax.budget?.minutes]
-    .concat(unit.nodes.flatMap(({ step }) => [step.timeoutMinutes, step.budget?.minutes]))
-    .some((minutes) => minutes !== undefined);
-  const calleesAreDeterministic = unit.calls.every(
-    ({ callee }) => callee.summary?.workflow.contract.guarantees.deterministic,
-  );
+  const racesTheClock =
+    syntax.budget?.minutes !== undefined ||
+    unit.nodes.some(({ step }) => (step.timeoutMinutes ?? step.budget?.minutes) !== undefined);
+  const calleesAreDeterministic = unit.calls.every(({ callee }) => callee.conduct?.guarantees.deterministic);
   const runsBare = world.sources.settings.sandbox === 'off' && isGranted(exec);
   const shellReachesOut = runsBare || (isGranted(exec) && isGranted(net));
   const toolsRepeat = tools !== true && tools.every((name) => isRepeatable(world.tools.get(name)));

@@ -1,3 +1,4 @@
+import { without } from '../language/objects.ts';
 import { digest } from '../program/digest.ts';
 import {
   type Binding,
@@ -91,21 +92,15 @@ function placedMeaning({ name, hash, next, conditions, maxVisits, onFail, gate }
   return { name, hash, next, conditions, maxVisits, onFail, gate };
 }
 
-/** Takes out what says where a step stands, and not what it does. */
-const UNPLACED = {
-  name: undefined,
-  next: undefined,
-  conditions: undefined,
-  maxVisits: undefined,
-  onFail: undefined,
-  gate: undefined,
-};
+/** These say where a step stands, and not what it does. */
+const PLACING = new Set(['name', 'next', 'conditions', 'maxVisits', 'onFail', 'gate']);
 
 export function stepHash(world: World, step: Step): string {
+  const meaning = Object.assign(without(step, PLACING), namedMeaning(world, step));
+  meaning.inputs = bindingsMeaning(step.inputs);
   // Only a model is told what the descriptions in a type say.
-  const returns = step.returns && step.kind !== 'agent' ? undescribed(step.returns) : step.returns;
-  const inputs = bindingsMeaning(step.inputs);
-  return digest(Object.assign({}, step, UNPLACED, namedMeaning(world, step), { inputs, returns }));
+  if (step.returns && step.kind !== 'agent') meaning.returns = undescribed(step.returns);
+  return digest(meaning);
 }
 
 export function workflowHash(workflow: Omit<Workflow, 'contract'>, stated: (Schema | undefined)[]): string {

@@ -48,9 +48,14 @@ const LAUNCHERS =
 /** An option with no value attached. */
 const BARE_OPTION = /^(-[a-zA-Z\d]{1,4}|--\w+)$/;
 
-function programOf(word: Template | undefined): string {
-  return (literal(word) ?? '').replace(/^.*[/\\]|\.exe$/gi, '').toLowerCase();
+function anyOf(patterns: RegExp[]): RegExp {
+  const names = patterns.map(({ source }) => source.slice(1, -1)).join('|');
+  return new RegExp(String.raw`(?:^|[/\\])(${names})(?:\.exe)?$`, 'i');
 }
+
+/** These find a program's name in a word, which may also have its folder and `.exe`. */
+const LAUNCHER = anyOf([LAUNCHERS]);
+const INTERPRETER = anyOf(INTERPRETERS.map(({ names }) => names));
 
 /** The words that it would run as a program; `stdin` if that is where it reads one. */
 function programText({ inline, valued, handsOver, text }: Interpreter, args: Template[]): Template[] | 'stdin' {
@@ -79,11 +84,14 @@ function programText({ inline, valued, handsOver, text }: Interpreter, args: Tem
 
 /** The parts of a command that a shell or an interpreter would run as program text. */
 export function programTextIn(argv: Template[], stdin?: Template): { program: string; text: Template }[] {
-  const candidates = LAUNCHERS.test(programOf(argv[0])) ? argv : argv.slice(0, 1);
-  return candidates.flatMap((word, index) => {
-    const program = programOf(word);
-    const interpreter = INTERPRETERS.find(({ names }) => names.test(program));
-    const found = interpreter ? programText(interpreter, argv.slice(index + 1)) : [];
-    return (found === 'stdin' ? [stdin ?? []] : found).map((text) => ({ program, text }));
-  });
+  const found: { program: string; text: Template }[] = [];
+  const candidates = LAUNCHER.test(literal(argv[0]) ?? '') ? argv.length : 1;
+  for (let index = 0; index < candidates; index++) {
+    const program = INTERPRETER.exec(literal(argv[index]) ?? '')?.[1]?.toLowerCase();
+    const interpreter = program && INTERPRETERS.find(({ names }) => names.test(program));
+    if (!interpreter) continue;
+    const words = programText(interpreter, argv.slice(index + 1));
+    for (const text of words === 'stdin' ? [stdin ?? []] : words) found.push({ program, text });
+  }
+  return found;
 }

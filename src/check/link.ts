@@ -1,14 +1,19 @@
 import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/syntax.ts';
 import type { SkillUse } from '../program/program.ts';
 import { linkAgent, refuseTool } from './capabilities.ts';
-import type { SourceFile } from './sources.ts';
+import type { Missing, SourceFile } from './sources.ts';
 import { type Node, refuse, type Unit, type World } from './unit.ts';
 
 export interface Linker {
   world: World;
   unit: Unit;
   load: (source: SourceFile) => Unit;
+  /** What each role's name stands for in this file. */
+  roles: Map<string, string | Missing>;
 }
+
+/** A node's lists are replaced, never added to, so the empty ones can all be this one. */
+const NONE: never[] = [];
 
 function skillsOf({ world, unit }: Linker, written: SkillsSyntax): SkillUse {
   const keysOf = (names: Located<string>[]): string[] =>
@@ -44,9 +49,20 @@ function calleeOf({ world, unit, load }: Linker, step: CallSyntax): Unit | undef
 }
 
 function linkStep(linker: Linker, step: StepSyntax, parent?: Node): Node {
-  const node: Node = { step, parent, children: [], tools: [], workflows: [] };
+  const node: Node = {
+    step,
+    parent,
+    children: NONE,
+    callee: undefined,
+    tool: undefined,
+    role: undefined,
+    tools: NONE,
+    workflows: NONE,
+    skills: undefined,
+    commands: NONE,
+  };
   linker.unit.nodes.push(node);
-  if ('skills' in step && step.skills) node.skills = skillsOf(linker, step.skills);
+  if ((step.kind === 'agent' || step.kind === 'call') && step.skills) node.skills = skillsOf(linker, step.skills);
   if (step.kind === 'agent') linkAgent(linker, node, step);
   else if (step.kind === 'call') node.callee = calleeOf(linker, step);
   else if (step.kind === 'parallel') node.children = step.branches.map((branch) => linkStep(linker, branch, node));
@@ -60,6 +76,6 @@ function linkStep(linker: Linker, step: StepSyntax, parent?: Node): Node {
 
 /** Looks up every name in a file that stands for something outside it. */
 export function link(world: World, unit: Unit, load: Linker['load']): void {
-  const linker = { world, unit, load };
+  const linker = { world, unit, load, roles: new Map() };
   unit.steps = unit.syntax?.steps.map((step) => linkStep(linker, step)) ?? [];
 }

@@ -1,12 +1,17 @@
 import type { At } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
-import { commandsOf, literal } from './commands.ts';
+import { literal } from './commands.ts';
 import { EDIT_FILE } from './effects.ts';
-import { type Node, positionOf, targetOf } from './unit.ts';
+import { type Node, targetOf } from './unit.ts';
 
 /** Stands for a path, a host or a program that only the run will tell. Any grant of its key may do. */
 export const SOME = '';
+
+export interface Need {
+  at: At;
+  needs: Partial<Permits>;
+}
 
 /** What a built-in tool is used on, where the step spells that out. */
 function subjectOf({ step }: Node, { name, needs }: ToolSignature): string {
@@ -18,17 +23,21 @@ function subjectOf({ step }: Node, { name, needs }: ToolSignature): string {
   return needs === 'write' || name === 'read_file' ? argument.value : SOME;
 }
 
+function toolNeeds(node: Node, tool: ToolSignature): Need {
+  const subject = [subjectOf(node, tool)];
+  const needs: Need['needs'] = tool.name === EDIT_FILE ? { read: subject } : {};
+  needs[tool.needs] = subject;
+  return { at: targetOf(node.step), needs };
+}
+
 /** What a step itself cannot do without. What its agent merely might do is narrowed while it runs. */
-export function ownNeeds(node: Node): { at: At; needs: Partial<Permits> }[] {
-  const { step, tool } = node;
-  const script = step.kind === 'script' ? positionOf(step, 'script') : undefined;
-  const ofCommands = commandsOf(node).map(({ argv, at }) => {
+export function ownNeeds(node: Node): Need[] {
+  const { step, tool, commands } = node;
+  if (commands.length === 0) return tool ? [toolNeeds(node, tool)] : [];
+  const ofCommands = commands.map(({ argv, at }) => {
     const program = literal(argv[0]);
-    const secrets = step.kind === 'script' && at === script ? step.secrets : [];
+    const secrets = step.kind === 'script' && at === step.at.script ? step.secrets : [];
     return { at, needs: { exec: program ? [program] : [], secrets } };
   });
-  if (!tool) return ofCommands;
-  const subject = [subjectOf(node, tool)];
-  const needs = { ...(tool.name === EDIT_FILE && { read: subject }), [tool.needs]: subject };
-  return [...ofCommands, { at: targetOf(step), needs }];
+  return tool ? [...ofCommands, toolNeeds(node, tool)] : ofCommands;
 }

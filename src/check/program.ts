@@ -2,8 +2,14 @@ import { PROGRAM_FORMAT, type Program, type Workflow } from '../program/program.
 import { reachedFrom } from './call-graph.ts';
 import type { Unit, World } from './unit.ts';
 
-function pick<T>(from: Map<string, T>, keys: string[]): Record<string, T> {
-  const present = [...new Set(keys)].filter((key) => from.has(key)).sort();
+function distinct<T>(values: (T | undefined)[]): T[] {
+  return [...new Set(values)].filter((value) => value !== undefined);
+}
+
+function pick<T>(from: Map<string, T>, keys: (string | undefined)[]): Record<string, T> {
+  const present = distinct(keys)
+    .filter((key) => from.has(key))
+    .sort();
   return Object.fromEntries(present.map((key) => [key, from.get(key) as T]));
 }
 
@@ -11,9 +17,9 @@ function pick<T>(from: Map<string, T>, keys: string[]): Record<string, T> {
 export function programOf(world: World, root: Unit): Program {
   const units = reachedFrom(root);
   const nodes = units.flatMap((unit) => unit.nodes);
-  const roles = [...nodes.flatMap(({ role }) => role ?? []), ...units.flatMap(({ consults }) => consults ?? [])];
-  const skills = nodes.flatMap(({ skills: use }) => (use ? [...use.inject, ...use.discover] : []));
-  const tools = nodes.flatMap(({ tool, tools: names }) => (tool ? [tool.name] : names));
+  const roles = [...nodes.map(({ role }) => role), ...units.flatMap(({ consults }) => consults ?? [])];
+  const skills = distinct(nodes.map((node) => node.skills)).flatMap(({ inject, discover }) => [...inject, ...discover]);
+  const tools = [...nodes.map(({ tool }) => tool?.name), ...distinct(nodes.map((node) => node.tools)).flat()];
   return {
     format: PROGRAM_FORMAT,
     root: root.source.id,

@@ -51,6 +51,11 @@ function inputRoot(body: Body, [name = '', ...fields]: string[]): Root | Danglin
   return unknownInput(body, name);
 }
 
+export function stepNamed({ unit, places }: Body, name: string): Node | undefined {
+  const place = places.get(name);
+  return place === undefined ? undefined : unit.steps[place];
+}
+
 function stepRoot(body: Body, step: Node, fields: string[]): Root {
   const sections = step.step.kind === 'agent' ? step.step.output : undefined;
   if (sections?.some(({ name }) => name === fields[0])) {
@@ -64,13 +69,15 @@ function stepRoot(body: Body, step: Node, fields: string[]): Root {
   return { root: outputs && fields[0] && !fieldOf(root, fields[0]) ? outputs : root, fields, step };
 }
 
-function rootOf(body: Body, { node, template }: Site, [name, ...fields]: Reference): Root | Dangling {
+function rootOf(body: Body, { node, template }: Site, reference: Reference): Root | Dangling {
+  const name = reference[0];
+  const fields = reference.slice(1);
   const variable = variableType(body, node, name);
   if (variable) return { root: variable, fields };
   if (name === 'task') return { root: TEXT, fields };
   if (name === 'run') return fields.length > 0 ? { root: RUN, fields } : BARE_RUN;
   if (name === 'input') return inputRoot(body, fields);
-  const step = body.steps.get(name);
+  const step = stepNamed(body, name);
   if (step) return stepRoot(body, step, fields);
   const binding = template ? node?.step.inputs.find((input) => input.name === name) : undefined;
   if (binding) return { root: sourceType(body, node, binding.source), fields };
@@ -80,14 +87,18 @@ function rootOf(body: Body, { node, template }: Site, [name, ...fields]: Referen
 export function meaningOf(body: Body, site: Site, reference: Reference): Meaning | Dangling {
   const found = rootOf(body, site, reference);
   if ('problem' in found) return found;
-  let schema = found.root;
-  for (const [index, field] of found.fields.entries()) {
+  const { root, fields, step, input } = found;
+  let schema = root;
+  for (let index = 0; index < fields.length; index++) {
+    const field = fields[index] as string;
     const inner = fieldOf(schema, field);
-    const path = reference.slice(0, Math.max(1, reference.length - found.fields.length + index));
-    if (!inner) return unknownField(body, found.step, schema, field, path);
+    if (!inner) {
+      const path = reference.slice(0, Math.max(1, reference.length - fields.length + index));
+      return unknownField(body, step, schema, field, path);
+    }
     schema = inner;
   }
-  return { ...found, schema };
+  return { schema, root, fields, step, input };
 }
 
 function referenceType(body: Body, site: Site, reference: Reference): Schema {

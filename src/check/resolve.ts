@@ -1,3 +1,4 @@
+import { assignDefined, without } from '../language/objects.ts';
 import type { BindingSyntax } from '../language/syntax.ts';
 import type { Binding, Step } from '../program/program.ts';
 import type { Body } from './body.ts';
@@ -27,7 +28,7 @@ function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>
       };
     case 'call': {
       const target = step.generated ? { generated: step.target.value } : { workflow: node.callee?.source.id };
-      return { target, skills, templated: undefined, generated: undefined };
+      return { target, skills };
     }
     case 'tool':
       return { tool: step.tool.value };
@@ -38,26 +39,17 @@ function resolvedKeys(body: Body, node: Node, continued: Set<string | undefined>
   }
 }
 
-/** Later keys replace earlier ones, and those that end up undefined are left out. Spreading is several times slower. */
-function overlaid(...layers: object[]): object {
-  const all: Record<string, unknown> = Object.assign({}, ...layers);
-  const defined: Record<string, unknown> = {};
-  for (const key in all) if (all[key] !== undefined) defined[key] = all[key];
-  return defined;
-}
+/** The keys of a step's syntax that a program has no use for, or has only where a name resolved. */
+const ONLY_WRITTEN = new Set(['at', 'mentions', 'damaged', 'templated', 'generated', 'role']);
 
 function resolveStep(body: Body, node: Node, continued: Set<string | undefined>): Step {
   const written = node.step;
   const hasExpression = written.kind === 'decide' || written.when !== undefined;
-  const step = overlaid(written, resolvedKeys(body, node, continued), {
-    at: undefined,
-    mentions: undefined,
-    damaged: undefined,
-    conditions: written.conditions.map(({ result, next }) => ({ result, next })),
-    inputs: written.inputs.map((binding) =>
-      hasExpression ? { ...plainBinding(binding), schema: bindingType(body, node, binding) } : plainBinding(binding),
-    ),
-  }) as Step;
+  const step = assignDefined(without(written, ONLY_WRITTEN), resolvedKeys(body, node, continued)) as unknown as Step;
+  step.conditions = written.conditions.map(({ result, next }) => ({ result, next }));
+  step.inputs = written.inputs.map((binding) =>
+    hasExpression ? { ...plainBinding(binding), schema: bindingType(body, node, binding) } : plainBinding(binding),
+  );
   step.hash = stepHash(body.world, step);
   return step;
 }

@@ -34,10 +34,14 @@ function isWhole({ root, fields, input }: Meaning): boolean {
 }
 
 /** Whether one of these has a value on every path to `at`. */
-export function isAlwaysSet(flow: Flow, meanings: Meaning[], where: Pick<Query, 'at' | 'strictly'>): boolean {
+export function isAlwaysSet(
+  flow: Flow,
+  meanings: Meaning[],
+  { at, strictly }: Pick<Query, 'at' | 'strictly'>,
+): boolean {
   if (meanings.some(({ step }) => !step)) return true;
   const steps = meanings.map(({ step }) => step?.step.name as string);
-  return flow.always({ ...where, steps, leaves: meanings.some(({ fields }) => fields.length > 0) ? SET : BLANK });
+  return flow.always({ at, strictly, steps, leaves: meanings.some(({ fields }) => fields.length > 0) ? SET : BLANK });
 }
 
 /** Outputs are validated against this type, so it has to allow for every path. */

@@ -1,13 +1,15 @@
+import { compact } from '../language/objects.ts';
 import type { Workflow } from '../program/program.ts';
+import type { Schema } from '../schema/json.ts';
 import type { Body } from './body.ts';
 import { boundsOf } from './bounds.ts';
+import { commandsOf } from './commands.ts';
+import { conductOf } from './conduct.ts';
 import { errorsOf } from './contract.ts';
-import { effectsOf } from './effects.ts';
 import { type Flow, flowOf } from './flow.ts';
-import { guaranteesOf, traitsOf } from './guarantees.ts';
+import type { Graph } from './graph.ts';
 import { workflowHash } from './hash.ts';
 import { plainBinding, resolveSteps } from './resolve.ts';
-import { resultsOf } from './results.ts';
 import { checkAuthority } from './rules/authority.ts';
 import { checkCalls } from './rules/calls.ts';
 import { checkCommands } from './rules/commands.ts';
@@ -19,58 +21,54 @@ import { checkReturns } from './rules/returns.ts';
 import { checkRoutes } from './rules/routes.ts';
 import { checkWiring } from './rules/wiring.ts';
 import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './signature.ts';
-import type { Summary, Traits } from './unit.ts';
+import type { Summary } from './unit.ts';
 
-/** What no rule needs is left for `complete`, so a check for faults alone never pays for it. */
-function workflowOf(
-  body: Body,
-  flow: Flow,
-  { effects, ofSteps }: ReturnType<typeof effectsOf>,
-  traits: Traits,
-): Pick<Summary, 'workflow' | 'complete'> {
+/** Adds what no rule needs, so that a check for faults alone never pays for it. */
+function completed(body: Body, graph: Graph, known: Summary['workflow'], stated: (Schema | undefined)[]): Workflow {
+  const { effects, ofSteps, guarantees } = conductOf(body.world, body.unit);
+  const { contract, ...rest } = known;
+  const whole = { ...rest, steps: resolveSteps(body) };
+  const derived = { errors: errorsOf(body, ofSteps), bounds: boundsOf(body, graph), hash: workflowHash(whole, stated) };
+  return {
+    ...whole,
+    ...(stated[1] && { statesOutputs: true }),
+    contract: { ...contract, effects, guarantees, ...derived },
+  };
+}
+
+function workflowOf(body: Body, flow: Flow): Pick<Summary, 'workflow' | 'complete'> {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
   const inputs = [...body.inputs.values()].map(plainInput);
   const statedInputs = syntax.inputs.length > 0 ? undefined : base?.syntax?.inputSchema;
   const stated = [inputs.length === syntax.inputs.length ? syntax.inputSchema : statedInputs, statedOutputs(body)];
-  const workflow = {
+  const workflow = compact({
     name: unit.source.name,
     description,
     origin: unit.source.origin,
     inputs,
     outputs: syntax.outputs.map(plainBinding),
-    ...(permits && { permits }),
-    ...(allow && { allow }),
-    ...(budget && { budget }),
-  };
-  const contract = {
-    inputs: stated[0] ?? inputSchemaOf(inputs),
-    outputs: stated[1] ?? derivedOutputs(body, flow),
-    results: flow.results,
-    effects,
-    guarantees: guaranteesOf(body, effects, traits),
-  };
-  function complete(): Workflow {
-    const whole = { ...workflow, steps: resolveSteps(body) };
-    const rest = { errors: errorsOf(body, ofSteps), bounds: boundsOf(body, flow), hash: workflowHash(whole, stated) };
-    return { ...whole, ...(stated[1] && { statesOutputs: true }), contract: { ...contract, ...rest } };
-  }
-  return { workflow: { ...workflow, contract }, complete };
+    permits,
+    allow,
+    budget,
+    contract: {
+      inputs: stated[0] ?? inputSchemaOf(inputs),
+      outputs: stated[1] ?? derivedOutputs(body, flow),
+      results: flow.results,
+    },
+  });
+  const { graph } = flow;
+  return { workflow, complete: () => completed(body, graph, workflow, stated) };
 }
 
-/** Checks one workflow, whose callees are done, and derives its contract. */
+/** Checks one workflow, whose callees are done. */
 export function summarise(body: Body): Summary {
-  const flow = flowOf(body.unit.steps, (node) => resultsOf(body, node));
-  const { effects, ofSteps } = effectsOf(body);
-  const traits = traitsOf(body);
+  const { world, unit } = body;
+  for (const node of unit.nodes) node.commands = commandsOf(node);
+  world.pending.push(body);
+  const flow = flowOf(body);
   for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);
-  for (const rule of [checkCalls, checkReturns, checkImplementation]) rule(body);
-  checkCommands(body, effects, ofSteps);
-  checkCaching(body, ofSteps);
-  return {
-    ...workflowOf(body, flow, { effects, ofSteps }, traits),
-    needs: checkAuthority(body),
-    frames: checkDepth(body),
-    traits,
-  };
+  for (const rule of [checkCalls, checkReturns, checkImplementation, checkCommands, checkCaching]) rule(body);
+  const { workflow, complete } = workflowOf(body, flow);
+  return { workflow, complete, needs: checkAuthority(body), frames: checkDepth(body) };
 }

@@ -1,9 +1,11 @@
 import { diagnose, type Finding, suggest } from '../language/diagnostics.ts';
 import type { At, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
-import type { Contract, ToolSignature } from '../program/contract.ts';
+import type { Contract, Effects, Guarantees, ToolSignature } from '../program/contract.ts';
 import type { Code, Diagnostic } from '../program/errors.ts';
 import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
+import type { Template } from '../program/template.ts';
+import type { Body } from './body.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** The exact tools and workflows of one agent step, for the lockfile. */
@@ -40,8 +42,20 @@ export interface World {
   implemented: Set<string>;
   /** The `permits` above every root: the config's, or all those above a generated workflow. */
   ceilings: Block[];
+  /** The workflows whose conduct has yet to be worked out. */
+  pending: Body[];
   /** Loaded only where some step has an expression. */
   cel?: typeof import('../program/cel.ts');
+}
+
+/** A command that a step spells out. */
+export interface Command {
+  argv: Template[];
+  at: At;
+  stdin?: Template;
+  trusted?: boolean;
+  /** The step only hands it to a callee. */
+  passedOn?: boolean;
 }
 
 /** A step, with what its names stand for. Whatever is absent did not resolve, or does not apply. */
@@ -56,6 +70,8 @@ export interface Node {
   tools: string[];
   workflows: Unit[];
   skills?: SkillUse;
+  /** Filled in once its callee is done. */
+  commands: Command[];
 }
 
 /** What a workflow does at any depth, which its effects do not tell. */
@@ -70,16 +86,23 @@ export interface Traits {
   namesItsRun: boolean;
 }
 
+export interface Conduct {
+  effects: Effects;
+  /** Those of each step, under its own `permits`. `together` unites them. */
+  ofSteps: Map<Node, Partial<Effects>[]>;
+  traits: Traits;
+  guarantees: Guarantees;
+}
+
 /** All that a caller learns of a callee, so that no body is walked twice. */
 export interface Summary {
-  workflow: Omit<Workflow, 'steps' | 'contract'> & { contract: Omit<Contract, 'errors' | 'bounds' | 'hash'> };
+  workflow: Omit<Workflow, 'steps' | 'contract'> & { contract: Pick<Contract, 'inputs' | 'outputs' | 'results'> };
   /** The whole of it, once its callees have theirs. */
   complete(): Workflow;
   /** What it cannot run without. */
   needs: Permits;
   /** Its depth, not counting generated workflows. */
   frames: number;
-  traits: Traits;
 }
 
 /** One workflow file. */
@@ -98,6 +121,8 @@ export interface Unit {
   consults?: string[];
   /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
   summary?: Summary;
+  /** Absent until `conductOf` is asked. */
+  conduct?: Conduct;
   /** Absent until a program or an outline is asked for. */
   workflow?: Workflow;
 }
@@ -136,22 +161,18 @@ export function targetOf(step: StepSyntax): At {
 }
 
 export function stepMentions({ mentions, inputs }: StepSyntax): Mention[] {
-  return [...mentions, ...inputs.flatMap((binding) => binding.mentions)];
+  return inputs.length === 0 ? mentions : mentions.concat(inputs.flatMap((binding) => binding.mentions));
 }
 
 export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax): Mention[] {
-  return [...nodes.flatMap(({ step }) => stepMentions(step)), ...outputs.flatMap(({ mentions }) => mentions)];
+  const all = outputs.flatMap(({ mentions }) => mentions);
+  for (const { step } of nodes) for (const mention of stepMentions(step)) all.push(mention);
+  return all;
 }
 
 /** The top-level step that a node is, or is inside. */
 export function topOf(node: Node): Node {
   return node.parent ? topOf(node.parent) : node;
-}
-
-/** The entries whose key an earlier one has. */
-export function repeated<T>(entries: T[], keyOf: (entry: T) => string): T[] {
-  const seen = new Set<string>();
-  return entries.filter((entry) => seen.size === seen.add(keyOf(entry)).size);
 }
 
 export function listed(names: Iterable<string>): string {

@@ -4,8 +4,6 @@ import type { Command, CommandResult } from './ports.ts';
 import type { Visit } from './run.ts';
 import { seated } from './seat.ts';
 
-export const DEFAULT_COMMAND_MINUTES = 30;
-
 interface Options {
   key: string;
   label: string;

@@ -2,7 +2,7 @@ import { type Json, own, type Schema } from '../schema/json.ts';
 import { nearest } from './diagnostics.ts';
 import { mismatch, type Read, type Reading, refine, refuse, either, shaped, shapeOf } from './reader.ts';
 import { alternatives, matching } from './scalars.ts';
-import { childOf, type Entry, isNull, type Node, quote, type Scalar } from './tree.ts';
+import { type Entry, isNull, type Node, quote, type Scalar } from './tree.ts';
 
 /** Leaves out the entries that were refused. A key with nothing after it is an empty list. */
 export function listOf<T>(read: Read<T>): Read<T[]> {
@@ -12,7 +12,8 @@ export function listOf<T>(read: Read<T>): Read<T[]> {
     if (node.kind !== 'list')
       return mismatch(reading, node, label, 'a list', 'Write [a, b], or each on a line after "- ".');
     const itemLabel = `An entry of ${label}`;
-    return node.items.map((item) => read(item, itemLabel, reading)).filter((value) => value !== undefined);
+    const values = node.items.map((item) => read(item, itemLabel, reading));
+    return values.includes(undefined) ? values.filter((value) => value !== undefined) : (values as T[]);
   });
 }
 
@@ -105,11 +106,30 @@ function recordShape(readers: Readers, needs: string[][]): Schema {
   };
 }
 
+interface Field {
+  name: string;
+  read: Read<unknown>;
+  label: string;
+  /** The entry of `needs` that the key meets, as a bit. */
+  meets: number;
+}
+
+function refuseUnmet(reading: Reading, node: Node, label: string, needs: string[][], met: number): void {
+  for (const keys of needs.filter((_, index) => !(met & (1 << index)))) {
+    const wanted = alternatives(keys.map(quote));
+    refuse(reading, node.at, `${label} needs ${wanted}.`, keys.length > 1 ? 'Add one of them.' : `Add ${wanted}.`);
+  }
+}
+
 /** A mapping with fixed keys. A key that is absent or was refused is not in the result. */
 export function record<R extends Readers>(readers: R, rules: Rules<keyof R & string> = {}): Read<Fields<R>> {
   const known = Object.keys(readers);
-  const fields = new Map(Object.entries(readers).map(([key, read]) => [key, { read, label: `"${key}"` }]));
   const needs = (rules.needs ?? []).map((keys): string[] => (Array.isArray(keys) ? keys : [keys]));
+  const fields = new Map<string, Field>();
+  for (const name of known)
+    fields.set(name, { name, read: readers[name] as Read<unknown>, label: `"${name}"`, meets: 0 });
+  needs.forEach((keys, index) => keys.forEach((key) => ((fields.get(key) as Field).meets = 1 << index)));
+  const allNeeds = (1 << needs.length) - 1;
   const shapeHint = `Its keys are ${known.join(', ')}.`;
   return shaped(
     () => recordShape(readers, needs),
@@ -117,18 +137,20 @@ export function record<R extends Readers>(readers: R, rules: Rules<keyof R & str
       const entries = entriesIn(node, label, reading, shapeHint);
       if (!entries) return undefined;
       const values: Record<string, unknown> = {};
-      const misspelt: (string | undefined)[] = [];
-      for (const { key, value } of entries) {
+      let met = 0;
+      for (let index = 0; index < entries.length; index++) {
+        const { key, value } = entries[index] as Entry;
         const field = fields.get(key.text);
-        const meaning = field?.read(value, field.label, reading);
-        if (meaning !== undefined) values[key.text] = meaning;
-        if (!field && isUnknown(key.text, readers)) misspelt.push(refuseKey(reading, key, known, rules));
+        if (field) {
+          const meaning = field.read(value, field.label, reading);
+          if (meaning !== undefined) values[field.name] = meaning;
+          met |= field.meets;
+        } else if (isUnknown(key.text, readers)) {
+          // A misspelt key is one fault, and not a missing key as well.
+          met |= fields.get(refuseKey(reading, key, known, rules) ?? '')?.meets ?? 0;
+        }
       }
-      for (const keys of needs) {
-        if (keys.some((key) => key in values || misspelt.includes(key) || childOf(node, key))) continue;
-        const wanted = alternatives(keys.map(quote));
-        refuse(reading, node.at, `${label} needs ${wanted}.`, keys.length > 1 ? 'Add one of them.' : `Add ${wanted}.`);
-      }
+      if (met !== allNeeds) refuseUnmet(reading, node, label, needs, met);
       return values as Fields<R>;
     },
   );
@@ -142,8 +164,20 @@ export function onlyKey<K extends string>(
   keys: readonly K[],
 ): K | undefined {
   if (node.kind !== 'mapping') return undefined;
-  const [first, second] = node.entries.filter(({ key }) => keys.includes(key.text as K));
-  if (!first || !second) return first?.key.text as K | undefined;
-  const message = `${label} has both "${first.key.text}" and "${second.key.text}".`;
-  return refuse(reading, second.key.at, message, `Keep exactly one of ${alternatives(keys)}.`);
+  const { entries } = node;
+  let first: K | undefined;
+  for (let index = 0; index < entries.length; index++) {
+    const { text, at } = (entries[index] as Entry).key;
+    if (!keys.includes(text as K)) continue;
+    if (first) {
+      return refuse(
+        reading,
+        at,
+        `${label} has both "${first}" and "${text}".`,
+        `Keep exactly one of ${alternatives(keys)}.`,
+      );
+    }
+    first = text as K;
+  }
+  return first;
 }

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import type { Hook } from '../program/program.ts';
+import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import type { Template } from '../program/template.ts';
 import { listOf, oneOrMany, pairsOf, record, someOf } from './collections.ts';
-import { compact, mismatch, type Read, refine, refuse, either, shaped } from './reader.ts';
+import { compact } from './objects.ts';
+import { mismatch, type Read, refine, refuse, either, shaped } from './reader.ts';
 import { flag, innerPath, matching, numberThat, variableName, word } from './scalars.ts';
 import { fixed, programName, template } from './templates.ts';
 import { childOf, quote } from './tree.ts';
-
-export const DEFAULT_MINUTES = 30;
 
 export const commandMinutes = numberThat('a number above 0, and 60 at most', (value) => value > 0 && value <= 60);
 
@@ -53,13 +53,17 @@ const scriptFields = record(
   },
 );
 
+function leadsOut(folder: string, command: string): boolean {
+  return command.includes('..') && !posix.isAbsolute(command) && posix.join(folder, command).startsWith('../');
+}
+
 export const script: typeof scriptFields = (node, label, reading) => {
   if (node.kind !== 'mapping') {
     return mismatch(reading, node, label, 'a mapping', 'There is no shell. Write {command: npm, args: [test]}.');
   }
   const fields = scriptFields(node, label, reading);
-  const { command = '', working_dir: folder = '.' } = fields ?? {};
-  if (posix.isAbsolute(command) || !posix.join(folder, command).startsWith('../')) return fields;
+  const command = fields?.command;
+  if (command === undefined || !leadsOut(fields?.working_dir ?? '.', command)) return fields;
   const message = `The command ${quote(command)} leads out of the workspace.`;
   const hint = 'Name a file in the workspace, or a program on the PATH.';
   return refuse(reading, childOf(node, 'command')?.at ?? node.at, message, hint);
@@ -80,7 +84,7 @@ const pathAlone: typeof hookFields = refine(hookPath, (path) => ({ path }));
 
 const hook: Read<Hook> = (node, label, reading) => {
   const fields = (node.kind === 'mapping' ? hookFields : pathAlone)(node, label, reading);
-  const { path, args = [], timeout_minutes: timeoutMinutes = DEFAULT_MINUTES, trusted } = fields ?? {};
+  const { path, args = [], timeout_minutes: timeoutMinutes = DEFAULT_COMMAND_MINUTES, trusted } = fields ?? {};
   return path === undefined ? undefined : compact({ path, args, timeoutMinutes, trusted });
 };
 hook.shape = either(pathAlone, hookFields);

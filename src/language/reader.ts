@@ -78,13 +78,6 @@ export function refine<T, U>(
   });
 }
 
-/** Drops the keys that are `undefined`, so that a result is plain JSON. */
-export function compact<T extends object>(record: T): T {
-  const kept = {} as T;
-  for (const key in record) if (record[key] !== undefined) kept[key] = record[key];
-  return kept;
-}
-
 export function readSource<T>(
   source: Text,
   read: Read<T>,

@@ -1,6 +1,7 @@
+import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import { AGENT_KEYS } from './agent-keys.ts';
 import type { Fields } from './collections.ts';
-import { commandMinutes, DEFAULT_MINUTES } from './commands.ts';
+import { commandMinutes } from './commands.ts';
 import { type Reading, refuse } from './reader.ts';
 import { innerPath } from './scalars.ts';
 import type { KINDS, STEP_KEYS } from './step-keys.ts';
@@ -38,7 +39,7 @@ export function isStray(key: string, kind: string): boolean {
 function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
   for (const { key } of node.entries) {
     const owner = OWNERS.get(key.text);
-    if (!owner || !isStray(key.text, kind)) continue;
+    if (!owner || owner.kinds.includes(kind)) continue;
     let hint = 'Remove it, or move it to such a step.';
     if (key.text === 'args') hint = kind === 'script' ? 'Indent it under "script".' : 'Bind values with "inputs".';
     if (owner.kinds.includes('parallel') && childOf(node, 'for_each')) hint = 'Move it inside "for_each".';
@@ -50,18 +51,35 @@ function agent(fields: StepFields): Action | undefined {
   const { agent: role, prompt, skill: skills, complexity, output, model, tools, workflows } = fields;
   const { isolation, continue: continues, pre_hook: preHooks = [], post_hook: postHooks = [] } = fields;
   const promptReplace = (prompt && fields.prompt_replace) || undefined;
-  const context = { prompt, promptReplace, skills, complexity, output, continues };
-  return role && { kind: 'agent', role, ...context, model, tools, workflows, isolation, preHooks, postHooks };
+  if (!role) return undefined;
+  return {
+    kind: 'agent',
+    role,
+    prompt,
+    promptReplace,
+    skills,
+    complexity,
+    output,
+    continues,
+    model,
+    tools,
+    workflows,
+    isolation,
+    preHooks,
+    postHooks,
+  };
 }
 
 function script(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
-  const { command, args = [], working_dir: workingDir, env = [], stdin, secrets = [], ...rest } = fields.script ?? {};
+  const given = fields.script ?? {};
+  const { command, args = [], working_dir: workingDir, env = [], stdin, secrets = [] } = given;
   const written = fields.timeout_minutes && childOf(node, 'timeout_minutes');
   const ofStep = written ? commandMinutes(written, '"timeout_minutes" of a command', reading) : undefined;
-  const timeoutMinutes = Math.min(rest.timeout_minutes ?? ofStep ?? DEFAULT_MINUTES, ofStep ?? Infinity);
-  const flags = { once: rest.once || undefined, trusted: rest.trusted || undefined };
   if (command === undefined) return undefined;
-  return { kind: 'script', command, args, workingDir, env, stdin, secrets, timeoutMinutes, ...flags };
+  const timeoutMinutes = Math.min(given.timeout_minutes ?? ofStep ?? DEFAULT_COMMAND_MINUTES, ofStep ?? Infinity);
+  const once = given.once || undefined;
+  const trusted = given.trusted || undefined;
+  return { kind: 'script', command, args, workingDir, env, stdin, secrets, timeoutMinutes, once, trusted };
 }
 
 function call(fields: StepFields, target: CallSyntax['target']): Action {

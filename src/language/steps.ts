@@ -1,7 +1,8 @@
 import type { Reference } from '../program/template.ts';
 import { readsInput } from '../program/when.ts';
 import { onlyKey, record, someOf } from './collections.ts';
-import { compact, mismatch, type Read, refine, refuse, shaped } from './reader.ts';
+import { assignDefined, compact } from './objects.ts';
+import { mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import { KINDS, STEP_KEYS } from './step-keys.ts';
 import { actionOf, type StepFields } from './step-kinds.ts';
 import type { BindingSyntax, ForEachSyntax, Mention, StepSyntax } from './syntax.ts';
@@ -78,35 +79,30 @@ function aroundItems(step: StepSyntax, items: Reference, fields: StepFields, own
 /** A step is kept whatever is wrong with it, if it has a name, so that routes to it still hold. */
 const step: Read<StepSyntax> = (node, label, reading) => {
   if (node.kind !== 'mapping') return mismatch(reading, node, label, 'a step', 'Write {name: plan, agent: architect}.');
-  const [refusals, mentioned] = [reading.refusals, reading.mentions.length];
+  const { refusals } = reading;
+  const mentioned = reading.mentions.length;
   const fields = stepFields(node, 'A step', reading) as StepFields;
   const own = reading.mentions.splice(mentioned);
   const action = actionOf(onlyKey(reading, node, 'A step', KINDS), fields, node, reading);
   const named = childOf(node, 'name');
   if (named?.kind !== 'scalar' || named.value === null || named.text === '__proto__') return undefined;
-  const { human_gate: gate, for_each: each, next, when, returns, retry, permits, budget } = fields;
-  const inputs = [...(fields.inputs ?? []), ...(fields.invoke?.args ?? []), ...(fields.args ?? [])];
-  const parsed = compact({
+  const { human_gate: gate, for_each: each, next, when, returns, retry, permits, budget, inputs = [] } = fields;
+  const args = fields.args ? (fields.invoke?.args ?? []).concat(fields.args) : fields.invoke?.args;
+  const common = {
+    kind: action.kind,
     name: named.text,
-    next,
-    when,
-    returns,
-    retry,
-    permits,
-    budget,
-    inputs,
     at: positionsIn(node, { step: node.at, name: named.at }),
+    inputs: args ? inputs.concat(args) : inputs,
     conditions: fields.conditions ?? [],
     maxVisits: fields.max_visits ?? reading.maxVisits,
-    onFail: fields.on_fail,
-    gate: gate?.value,
-    timeoutMinutes: fields.timeout_minutes,
-    mentions: gate ? [...own, ...gate.mentions] : own,
+    mentions: gate ? own.concat(gate.mentions) : own,
     damaged: reading.refusals > refusals,
-    ...action,
-  }) as StepSyntax;
+  };
+  const { on_fail: onFail, timeout_minutes: timeoutMinutes } = fields;
+  const optional = { next, when, returns, retry, permits, budget, onFail, gate: gate?.value, timeoutMinutes };
+  const parsed = assignDefined(assignDefined(common, optional), action) as StepSyntax;
   if (each?.value.items) return aroundItems(parsed, each.value.items, fields, own);
-  return childOf(node, 'for_each') ? withoutItems(parsed) : parsed;
+  return parsed.at.for_each === undefined ? parsed : withoutItems(parsed);
 };
 step.shape = STEP_SHAPE;
 

@@ -8,33 +8,50 @@ const REFERENCE = String.raw`${NAME}(?:\.${NAME})*`;
 const WHOLE_REFERENCE = new RegExp(`^${REFERENCE}$`, 'u');
 const MARK = new RegExp(String.raw`\\\{\{|(\$?)\{\{\s*(${REFERENCE})\s*\}\}`, 'gu');
 
-function referenceOf([, dollar, path]: RegExpExecArray, inArgs: boolean): Reference | undefined {
+function partsOf(path: string): Reference {
+  return path.includes('.') ? (path.split('.') as Reference) : [path];
+}
+
+function referenceOf(mark: RegExpExecArray, inArgs: boolean): Reference | undefined {
+  const path = mark[2];
   if (path === undefined) return undefined;
-  if (!dollar) return path.split('.') as Reference;
-  return inArgs && path.startsWith('inputs.') ? ['input', ...path.split('.').slice(1)] : undefined;
+  if (!mark[1]) return partsOf(path);
+  return inArgs && path.startsWith('inputs.') ? ['input', ...partsOf(path).slice(1)] : undefined;
+}
+
+function markIn(text: string, from: number): RegExpExecArray | null {
+  if (!text.includes('{{', from)) return null;
+  MARK.lastIndex = from;
+  return MARK.exec(text);
 }
 
 /** Splits a scalar into text and references. Only in a call's `args` is `${{ inputs.X }}` a reference. */
 export function splitTemplate(node: Scalar, place: Mention['place'], reading: Reading, inArgs = false): Template {
-  if (!node.text.includes('{{')) return node.text === '' ? [] : [node.text];
+  const { text } = node;
+  let mark = markIn(text, 0);
+  if (!mark) return text === '' ? [] : [text];
   // Escapes and folding shift the offsets, so the marks are found again in the source, where they come in order.
-  const written = reading.text.slice(node.at, node.end).matchAll(MARK);
+  const source = reading.text.slice(node.at, node.end);
+  const shift = source.endsWith(text) ? source.length - text.length : undefined;
+  const written = shift === undefined ? source.matchAll(new RegExp(MARK)) : undefined;
   const parts: Template = [];
   let plain = '';
   let from = 0;
-  for (const mark of node.text.matchAll(MARK)) {
-    const at = node.at + (written.next().value?.index ?? 0);
+  for (; mark; mark = markIn(text, from)) {
+    const at = node.at + (shift === undefined ? (written?.next().value?.index ?? 0) : shift + mark.index);
     const reference = referenceOf(mark, inArgs);
-    plain += node.text.slice(from, mark.index);
+    plain += text.slice(from, mark.index);
     from = mark.index + mark[0].length;
     if (reference) {
-      parts.push(plain, reference);
+      if (plain !== '') parts.push(plain);
+      parts.push(reference);
       reading.mentions.push({ reference, at, place });
       plain = '';
     } else plain += mark[0].replace('\\', '');
   }
-  parts.push(plain + node.text.slice(from));
-  return parts.filter((part) => part !== '');
+  plain += text.slice(from);
+  if (plain !== '') parts.push(plain);
+  return parts;
 }
 
 export function template(place: Mention['place'], read: Read<string> = text): Read<Template> {
@@ -66,7 +83,7 @@ export function reference(place: Mention['place'], hint: string): Read<Reference
       const advice = isTemplated(written) ? 'Write the reference without braces, as in input.NAME.' : hint;
       return mismatch(reading, node, label, 'a reference', advice);
     }
-    const parts = written.split('.') as Reference;
+    const parts = partsOf(written);
     reading.mentions.push({ reference: parts, at: node.at, place });
     return parts;
   });

@@ -1,4 +1,5 @@
 import {
+  type AliasEvent,
   CORE_SCHEMA,
   EVENT_ID,
   type Event,
@@ -14,11 +15,21 @@ import {
 import type { Finding } from './diagnostics.ts';
 import { encodingFault } from './encoding.ts';
 import { Expansion } from './expansion.ts';
+import { repeated } from './repeated.ts';
 import type { At } from './syntax.ts';
 import { type Entry, type Foreign, type Node, quote, type Scalar } from './tree.ts';
 import { MAX_DEPTH, NotYaml, syntaxFault } from './yaml-faults.ts';
 
+const { ALIAS, POP, SCALAR, SEQUENCE } = EVENT_ID;
+const { DOUBLE_QUOTED, PLAIN, SINGLE_QUOTED } = SCALAR_STYLE;
 const ABSENT = -1;
+
+const keyOf = ({ key }: Entry): string => key.text;
+
+function repeatedKey({ text, at }: Scalar): Finding {
+  const hint = 'Keep one of them. If a new list entry starts here, it needs a "- " before it.';
+  return { code: 'PARSE-001', at, message: `The key ${quote(text)} appears twice in one mapping.`, hint };
+}
 
 function foreignTag(tag: string, at: At): Foreign {
   const hint = 'Remove it, or put the whole value in quotes if it is text that starts with "!".';
@@ -30,8 +41,7 @@ function foreignKey(at: At): Foreign {
   return { kind: 'foreign', at, message: 'YAML reads this as a mapping whose key is not text.', hint };
 }
 
-function resolve(text: string, tag: string, plain: boolean): unknown {
-  if (tag === '') return plain ? CORE_SCHEMA.resolveImplicitScalarTag(text).value : text;
+function taggedValue(text: string, tag: string): unknown {
   const name = tag.replace(/^!!/, 'tag:yaml.org,2002:');
   const definition = CORE_SCHEMA.lookupScalarTag(name);
   return definition ? definition.resolve(text, true, name) : NOT_RESOLVED;
@@ -45,6 +55,8 @@ class Builder {
   readonly #events: Event[];
   readonly #expansion: Expansion;
   #next = 0;
+  /** An empty value has no place of its own, so it takes that of the node before it. */
+  #near: At = 0;
 
   constructor(text: string, maxMegabytes: number) {
     this.#expansion = new Expansion(text, maxMegabytes);
@@ -56,76 +68,75 @@ class Builder {
 
   document(): Node {
     const roots: Node[] = [];
-    while (this.#events[this.#next++]) roots.push(...this.#children(0, 0));
+    while (this.#events[this.#next++]) roots.push(...this.#items(0, 0));
     const [root, second] = roots.filter((node) => node.kind !== 'scalar' || node.end > node.at);
     if (second) throw new NotYaml(second.at, 'A second YAML document starts here.', 'Remove the "---" above it.');
     return root ?? { kind: 'scalar', at: 0, end: 0, text: '', value: null };
   }
 
-  /** An empty value has no place of its own, so it takes that of the node before it. */
-  #children(at: At, depth: number): Node[] {
-    const nodes: Node[] = [];
-    for (let near = at; ; ) {
-      const event = this.#events[this.#next++] as Event;
-      if (event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return nodes;
-      const anchor = event.anchorStart === ABSENT ? '' : this.#text.slice(event.anchorStart, event.anchorEnd);
-      if (event.type === EVENT_ID.ALIAS) {
-        near = event.anchorStart - 1;
-        nodes.push(this.#alias(anchor, near, depth));
-        continue;
-      }
-      const tag = event.tagStart === ABSENT ? '' : this.#text.slice(event.tagStart, event.tagEnd);
-      const node =
-        event.type === EVENT_ID.SCALAR ? this.#scalar(event, tag, near) : this.#collection(event, tag, depth);
-      if (anchor) this.#anchors.set(anchor, node);
-      near = node.at;
-      nodes.push(node);
-    }
-  }
-
-  #alias(anchor: string, at: At, depth: number): Node {
-    const node = this.#anchors.get(anchor);
-    if (!node) {
-      const hint = 'If this is text that starts with "*", put it in quotes. An alias cannot stand inside its anchor.';
-      throw new NotYaml(at, `No anchor ${quote(`&${anchor}`)} ends before this alias.`, hint);
-    }
-    this.#expansion.add(node, at, depth);
+  /** The next node of a collection, or none at its end. */
+  #node(depth: number): Node | undefined {
+    const event = this.#events[this.#next++] as Exclude<Event, { type: typeof EVENT_ID.DOCUMENT }>;
+    if (event.type === POP) return undefined;
+    if (event.type === ALIAS) return this.#alias(event, depth);
+    let node = event.type === SCALAR ? this.#scalar(event) : this.#collection(event, depth + 1);
+    if (event.tagStart !== ABSENT) node = this.#tagged(node, event);
+    if (event.anchorStart !== ABSENT) this.#anchors.set(this.#text.slice(event.anchorStart, event.anchorEnd), node);
+    this.#near = node.at;
     return node;
   }
 
-  #scalar(event: ScalarEvent, tag: string, near: At): Scalar | Foreign {
+  #alias({ anchorStart, anchorEnd }: AliasEvent, depth: number): Node {
+    const anchor = this.#text.slice(anchorStart, anchorEnd);
+    const node = this.#anchors.get(anchor);
+    this.#near = anchorStart - 1;
+    if (!node) {
+      const hint = 'If this is text that starts with "*", put it in quotes. An alias cannot stand inside its anchor.';
+      throw new NotYaml(this.#near, `No anchor ${quote(`&${anchor}`)} ends before this alias.`, hint);
+    }
+    this.#expansion.add(node, this.#near, depth);
+    return node;
+  }
+
+  #tagged(node: Node, { type, tagStart, tagEnd }: ScalarEvent | SequenceEvent | MappingEvent): Node {
+    const tag = this.#text.slice(tagStart, tagEnd);
+    if (node.kind !== 'scalar')
+      return tag === (type === SEQUENCE ? '!!seq' : '!!map') ? node : foreignTag(tag, tagStart);
+    const value = taggedValue(node.text, tag);
+    return value === NOT_RESOLVED ? foreignTag(tag, tagStart) : { ...node, value: value as Scalar['value'] };
+  }
+
+  #scalar(event: ScalarEvent): Scalar {
     const { style, valueStart, valueEnd } = event;
     const text = getScalarValue(this.#text, event);
-    const value = resolve(text, tag, style === SCALAR_STYLE.PLAIN) as Scalar['value'] | typeof NOT_RESOLVED;
-    if (value === NOT_RESOLVED) return foreignTag(tag, event.tagStart);
-    if (valueStart === ABSENT) return { kind: 'scalar', at: near, end: near, text, value };
-    const quoted = style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED;
-    return { kind: 'scalar', at: quoted ? valueStart - 1 : valueStart, end: valueEnd, text, value };
+    const value = style === PLAIN ? (CORE_SCHEMA.resolveImplicitScalarTag(text).value as Scalar['value']) : text;
+    const isEmpty = valueStart === ABSENT;
+    const at = isEmpty ? this.#near : valueStart - (style === SINGLE_QUOTED || style === DOUBLE_QUOTED ? 1 : 0);
+    return { kind: 'scalar', at, end: isEmpty ? at : valueEnd, text, value };
   }
 
-  #collection(event: SequenceEvent | MappingEvent, tag: string, depth: number): Node {
-    const at = event.start;
-    const children = this.#children(at, depth + 1);
-    const isList = event.type === EVENT_ID.SEQUENCE;
-    if (tag !== '' && tag !== (isList ? '!!seq' : '!!map')) return foreignTag(tag, event.tagStart);
-    return isList ? { kind: 'list', at, items: children } : this.#mapping(children, at);
+  #collection({ type, start: at }: SequenceEvent | MappingEvent, depth: number): Node {
+    return type === SEQUENCE ? { kind: 'list', at, items: this.#items(at, depth) } : this.#mapping(at, depth);
   }
 
-  #mapping(children: Node[], at: At): Node {
+  #items(at: At, depth: number): Node[] {
+    const items: Node[] = [];
+    this.#near = at;
+    for (let item = this.#node(depth); item; item = this.#node(depth)) items.push(item);
+    return items;
+  }
+
+  #mapping(at: At, depth: number): Node {
     const entries: Entry[] = [];
-    const seen = new Set<string>();
-    for (let index = 0; index < children.length; index += 2) {
-      const key = children[index] as Node;
-      if (key.kind !== 'scalar') return key.kind === 'foreign' ? key : foreignKey(at);
-      if (seen.has(key.text)) {
-        const message = `The key ${quote(key.text)} appears twice in one mapping.`;
-        const hint = 'Keep one of them. If a new list entry starts here, it needs a "- " before it.';
-        this.repeatedKeys.push({ code: 'PARSE-001', at: key.at, message, hint });
-      }
-      seen.add(key.text);
-      entries.push({ key, value: children[index + 1] as Node });
+    let foreign: Foreign | undefined;
+    this.#near = at;
+    for (let key = this.#node(depth); key; key = this.#node(depth)) {
+      const value = this.#node(depth) as Node;
+      if (key.kind !== 'scalar') foreign ??= key.kind === 'foreign' ? key : foreignKey(at);
+      else if (!foreign) entries.push({ key, value });
     }
-    return { kind: 'mapping', at, entries };
+    for (const { key } of repeated(entries, keyOf)) this.repeatedKeys.push(repeatedKey(key));
+    return foreign ?? { kind: 'mapping', at, entries };
   }
 }
 

@@ -9,7 +9,8 @@ type Routed = Pick<Step, 'next' | 'conditions' | 'gate'>;
 export const ENGINE_RESULTS = new Set(['default', 'fail', 'skipped', 'exhausted']);
 
 export function conditionFor(step: Routed, result: string): Target {
-  return step.conditions.find((condition) => condition.result === result)?.next;
+  const { conditions } = step;
+  return conditions.length === 0 ? undefined : conditions.find((condition) => condition.result === result)?.next;
 }
 
 /** Unlike `??`, this lets `null` stand, since ending the workflow is a route. */
@@ -19,8 +20,8 @@ export function firstRoute(...targets: Target[]): Target {
 
 /** Where a result leads when no gate is in the way. `below` is the next step in the file. */
 export function routeFor(step: Routed, result: string, below: string | null): Target {
-  const fallThrough = step.conditions.length === 0 ? below : undefined;
-  return firstRoute(conditionFor(step, result), conditionFor(step, 'default'), step.next, fallThrough);
+  if (step.conditions.length === 0) return step.next === undefined ? below : step.next;
+  return firstRoute(conditionFor(step, result), conditionFor(step, 'default'), step.next);
 }
 
 export function routeWhenSkipped(step: Routed, below: string | null): string | null {

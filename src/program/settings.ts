@@ -53,6 +53,9 @@ export interface AcpAgent extends Server {
   login: string[];
 }
 
+/** How long a command may take, where nothing says. */
+export const DEFAULT_COMMAND_MINUTES = 30;
+
 export const DEFAULT_LIMITS = {
   max_call_frames: 16,
   max_file_mb: 8,

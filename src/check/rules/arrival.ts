@@ -1,6 +1,7 @@
 import type { Authority, Permits } from '../../program/authority.ts';
 import type { Binding, CallStep, Input } from '../../program/program.ts';
 import { readsInput } from '../../program/when.ts';
+import { conductOf } from '../conduct.ts';
 import { uncacheable } from '../effects.ts';
 import { isOpen } from '../references.ts';
 import { type Block, refuse, type Unit, type World } from '../unit.ts';
@@ -47,7 +48,7 @@ function checkBinding(unit: Unit, { source }: Binding, { name, kind, schema }: I
 }
 
 /** What would have been checked at the call, had the file been there. The findings stand in the new file. */
-export function checkArrival({ sources }: World, unit: Unit, { step, depth }: Arrival): void {
+export function checkArrival(world: World, unit: Unit, { step, depth }: Arrival): void {
   const { syntax, summary } = unit;
   if (!syntax || !summary || syntax.damaged.anywhere) return;
   const { contract } = summary.workflow;
@@ -80,9 +81,10 @@ export function checkArrival({ sources }: World, unit: Unit, { step, depth }: Ar
       'Correct "outputs".',
     );
   }
-  const reason = step.cache && uncacheable(contract.effects, summary.traits);
+  const { effects, traits } = conductOf(world, unit);
+  const reason = step.cache && uncacheable(effects, traits);
   if (reason) refuse(unit, 'COMP-005', 0, `The caller caches this workflow, but it ${reason}.`, CACHE_HINT);
-  const { max_call_frames: limit } = sources.settings.limits;
+  const { max_call_frames: limit } = world.sources.settings.limits;
   if (summary.frames <= limit && depth + summary.frames > limit) {
     const message = `With the ${depth} frames above it, calls are nested more than ${limit} deep.`;
     refuse(unit, 'SEC-003', 0, message, 'Flatten the calls, or raise "limits.max_call_frames" in the config.');

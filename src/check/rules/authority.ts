@@ -1,17 +1,9 @@
-import type { At } from '../../language/syntax.ts';
 import { isGranted, NO_PERMITS, type Permits } from '../../program/authority.ts';
 import { covers, permitsLine } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
 import { isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
-import { ownNeeds, SOME } from '../needs.ts';
-import { type Block, calleesOf, type Node, refuse, targetOf } from '../unit.ts';
-
-interface Claim {
-  /** Starts the message. */
-  who: string;
-  at: At;
-  needs: Partial<Permits>;
-}
+import { type Need, ownNeeds, SOME } from '../needs.ts';
+import { type Block, calleesOf, type Node, refuse, targetOf, type Unit } from '../unit.ts';
 
 function lacking(permits: Permits, needs: Partial<Permits>): Permits | undefined {
   const missing = { ...NO_PERMITS };
@@ -27,8 +19,8 @@ function lacking(permits: Permits, needs: Partial<Permits>): Permits | undefined
   return PERMIT_KEYS.some((key) => isGranted(missing[key])) ? missing : undefined;
 }
 
-/** Gives what the callers have to grant as well. What is refused here is not asked of them again. */
-function admit({ unit }: Body, { who, at, needs }: Claim, blocks: Block[]): Partial<Permits> {
+/** `who` starts the message. Gives what the callers have to grant as well. What is refused here is not asked of them again. */
+function admit({ unit }: Body, who: string, { at, needs }: Need, blocks: Block[]): Partial<Permits> {
   for (const { permits, owner, fix } of blocks) {
     const missing = lacking(permits, needs);
     if (!missing) continue;
@@ -45,27 +37,19 @@ function admit({ unit }: Body, { who, at, needs }: Claim, blocks: Block[]): Part
   return needs;
 }
 
-function blocksAround(node: Node | undefined): Block[] {
-  if (!node) return [];
+/** The blocks of a step and those around it, then the `outer` ones. */
+function blocksAround(node: Node | undefined, outer: Block[]): Block[] {
+  if (!node) return outer;
   const { permits, name } = node.step;
-  return [...(permits ? [{ permits, owner: `the step ${name}` }] : []), ...blocksAround(node.parent)];
+  const above = blocksAround(node.parent, outer);
+  return permits ? [{ permits, owner: `the step ${name}` }, ...above] : above;
 }
 
-/** A callee has been held to the ceilings in its own file. */
-function stepNeeds(body: Body, node: Node, ofWorkflow: Block[]): Partial<Permits>[] {
+function calleeNeeds(body: Body, node: Node, callee: Unit, blocks: Block[]): Partial<Permits> {
   const { step } = node;
-  const blocks = [...blocksAround(node), ...ofWorkflow];
-  const own = ownNeeds(node).map((claim) =>
-    admit(body, { who: step.name, ...claim }, [...blocks, ...body.world.ceilings]),
-  );
-  const beneath = calleesOf(node).map((callee) => {
-    const silent = isUndeclared(body.unit, node, callee)
-      ? [{ permits: NO_PERMITS, owner: `the step ${step.name}` }]
-      : [];
-    const who = `${callee.source.origin === 'remote' ? 'The remote workflow ' : ''}${callee.source.name}`;
-    return admit(body, { who, at: targetOf(step), needs: callee.summary?.needs ?? {} }, [...silent, ...blocks]);
-  });
-  return [...own, ...beneath];
+  const silent = isUndeclared(body.unit, node, callee) ? [{ permits: NO_PERMITS, owner: `the step ${step.name}` }] : [];
+  const who = `${callee.source.origin === 'remote' ? 'The remote workflow ' : ''}${callee.source.name}`;
+  return admit(body, who, { at: targetOf(step), needs: callee.summary?.needs ?? {} }, [...silent, ...blocks]);
 }
 
 /** What the workflow cannot run without has to be in each `permits` above. Gives that, for its callers. */
@@ -74,9 +58,15 @@ export function checkAuthority(body: Body): Permits {
   const { permits, at } = syntax;
   // A block that was refused in part may have granted more.
   const own = permits && !syntax.damaged.anywhere ? [{ permits, owner: 'this workflow' }] : [];
-  return unitePermits([
-    admit(body, { who: 'This "permits" block', at: at.permits ?? 0, needs: permits ?? {} }, world.ceilings),
-    admit(body, { who: '"allow"', at: at.allow ?? 0, needs: openedBy(body) }, [...own, ...world.ceilings]),
-    ...unit.nodes.flatMap((node) => stepNeeds(body, node, own)),
-  ]);
+  const all = [...own, ...world.ceilings];
+  const needs = [
+    admit(body, 'This "permits" block', { at: at.permits ?? 0, needs: permits ?? {} }, world.ceilings),
+    admit(body, '"allow"', { at: at.allow ?? 0, needs: openedBy(body) }, all),
+  ];
+  unit.nodes.forEach((node) => {
+    for (const need of ownNeeds(node)) needs.push(admit(body, node.step.name, need, blocksAround(node, all)));
+    // A callee has been held to the ceilings in its own file.
+    for (const callee of calleesOf(node)) needs.push(calleeNeeds(body, node, callee, blocksAround(node, own)));
+  });
+  return unitePermits(needs);
 }

@@ -9,16 +9,19 @@ import { commandIn, isCommandInput, isOpen, sourceType } from '../references.ts'
 import { hintFor, listed, type Node, refuse, targetOf } from '../unit.ts';
 import { bindingMisfit, clash, misfit } from './fit.ts';
 
+type Parameter = Pick<Input, 'name' | 'kind' | 'schema' | 'required'>;
+
 /** What a workflow or a tool takes. */
 interface Callable {
   name: string;
-  parameters: Pick<Input, 'name' | 'kind' | 'schema' | 'required'>[];
+  parameters: Map<string, Parameter>;
+  required: Parameter[];
   /** It takes arguments that it does not name. */
   open: boolean;
   isTool: boolean;
 }
 
-function toolParameters(input: Schema): Callable['parameters'] {
+function toolParameters(input: Schema): Parameter[] {
   const required = Array.isArray(input.required) ? (input.required as string[]) : [];
   const names = new Set([...Object.keys(isObject(input.properties) ? input.properties : {}), ...required]);
   return [...names].map((name) => ({
@@ -29,11 +32,16 @@ function toolParameters(input: Schema): Callable['parameters'] {
   }));
 }
 
+function taking(name: string, parameters: Parameter[], open: boolean, isTool: boolean): Callable {
+  const required = parameters.filter((parameter) => parameter.required);
+  return { name, parameters: new Map(parameters.map((one) => [one.name, one])), required, open, isTool };
+}
+
 function callableOf({ tool, callee }: Node): Callable | undefined {
-  if (tool) return { name: tool.name, parameters: toolParameters(tool.input), open: isOpen(tool.input), isTool: true };
+  if (tool) return taking(tool.name, toolParameters(tool.input), isOpen(tool.input), true);
   if (!callee?.summary) return undefined;
   const { name, inputs, contract } = callee.summary.workflow;
-  return { name, parameters: inputs, open: isOpen(contract.inputs) || !!callee.syntax?.damaged.inputs, isTool: false };
+  return taking(name, inputs, isOpen(contract.inputs) || !!callee.syntax?.damaged.inputs, false);
 }
 
 /** A command goes through a call as a command, and a value as a value. Gives whether the kinds agree. */
@@ -52,13 +60,7 @@ function checkKind(body: Body, { name, source, at }: BindingSyntax, kind: Input[
   return true;
 }
 
-function checkArgument(
-  body: Body,
-  node: Node,
-  callable: Callable,
-  binding: BindingSyntax,
-  parameter: Callable['parameters'][number],
-): void {
+function checkArgument(body: Body, node: Node, callable: Callable, binding: BindingSyntax, parameter: Parameter): void {
   const { source, name, at } = binding;
   if (!callable.isTool && !checkKind(body, binding, parameter.kind, callable.name)) return;
   if (parameter.kind === 'exec' && (source.kind === 'exec' || source.kind === 'ref')) return;
@@ -76,7 +78,7 @@ function checkArgument(
 function checkArguments(body: Body, node: Node, callable: Callable): void {
   const { unit } = body;
   const { step } = node;
-  const parameters = new Map(callable.parameters.map((parameter) => [parameter.name, parameter]));
+  const { parameters } = callable;
   const when = step.when ?? (node.parent?.step.kind === 'for_each' ? node.parent.step.when : undefined);
   for (const binding of step.inputs) {
     const { name, at } = binding;
@@ -87,9 +89,10 @@ function checkArguments(body: Body, node: Node, callable: Callable): void {
       refuse(unit, 'WIRE-001', at, `${callable.name} has no input "${name}".`, hint);
     }
   }
+  if (step.damaged || callable.required.length === 0) return;
   const bound = new Set(step.inputs.map(({ name }) => name));
-  for (const { name, kind, required } of step.damaged ? [] : callable.parameters) {
-    if (!required || bound.has(name)) continue;
+  for (const { name, kind } of callable.required) {
+    if (bound.has(name)) continue;
     const hint = kind === 'exec' ? `Add inputs: {${name}: {exec: [PROGRAM, …]}}.` : `Add args: {${name}: VALUE}.`;
     refuse(
       unit,
@@ -103,8 +106,12 @@ function checkArguments(body: Body, node: Node, callable: Callable): void {
 
 /** Each call binds what its workflow or tool takes. */
 export function checkCalls(body: Body): void {
+  const callables = new Map<unknown, Callable | undefined>();
   for (const node of body.unit.nodes) {
-    const callable = callableOf(node);
+    const called = node.tool ?? node.callee;
+    if (!called) continue;
+    if (!callables.has(called)) callables.set(called, callableOf(node));
+    const callable = callables.get(called);
     if (callable) checkArguments(body, node, callable);
   }
 }

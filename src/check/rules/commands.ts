@@ -1,40 +1,57 @@
-import type { At } from '../../language/syntax.ts';
+import type { At, BindingSyntax } from '../../language/syntax.ts';
 import { isGranted, type Permits } from '../../program/authority.ts';
-import type { Effects } from '../../program/contract.ts';
 import { enforceableOnCommands } from '../../program/grants.ts';
 import { type Reference, referencesIn, referenceText } from '../../program/template.ts';
 import type { Body } from '../body.ts';
-import { type Command, commandsOf, literal } from '../commands.ts';
+import { literal } from '../commands.ts';
+import { conductOf } from '../conduct.ts';
+import { together } from '../effects.ts';
 import { programTextIn } from '../interpreters.ts';
-import { type Node, positionOf, refuse, stepMentions, warn } from '../unit.ts';
+import { type Command, type Node, positionOf, refuse, stepMentions, warn } from '../unit.ts';
 
 const AS_DATA =
   'Pass the value through "env" or "stdin", or as an argument after the program text, where it stays data.';
+const CHOOSES = 'would choose the program that runs';
+const OUR_COMMANDS = /heddle|wf/;
 const NESTED_RUN = /^(?:\S*\/)?(?:npx )?(?:heddle run|wf) (\w[\w@./-]*)(?: |$)/;
 
-function checkProgramText({ unit }: Body, node: Node, commands: Command[]): void {
-  const { step, tool } = node;
-  const mentions = stepMentions(step);
-  if (mentions.length === 0) return;
-  const found = new Map<Reference, string>();
+/** The references that would be run as code, each with the reason. */
+function referencesRun({ commands }: Node, line: BindingSyntax | undefined): [Reference, string][] {
+  const found: [Reference, string][] = [];
   for (const { argv, stdin } of commands) {
     for (const { program, text } of programTextIn(argv, stdin)) {
-      for (const reference of referencesIn(text))
-        found.set(reference, `is in the program text of ${program}, which would run it as code`);
+      const problem = `is in the program text of ${program}, which would run it as code`;
+      for (const reference of referencesIn(text)) found.push([reference, problem]);
     }
-    for (const reference of referencesIn(argv[0] ?? [])) found.set(reference, 'would choose the program that runs');
+    for (const reference of referencesIn(argv[0] ?? [])) found.push([reference, CHOOSES]);
   }
-  const line = tool?.needs === 'exec' ? step.inputs.find(({ name }) => name === 'command') : undefined;
   for (const { reference } of line?.mentions ?? [])
-    found.set(reference, 'is in a command line, where a shell would run it as code');
+    found.push([reference, 'is in a command line, where a shell would run it as code']);
+  return found;
+}
+
+function checkProgramText({ unit }: Body, node: Node): void {
+  const { step, tool } = node;
+  const line = tool?.needs === 'exec' ? step.inputs.find(({ name }) => name === 'command') : undefined;
+  const mentions = stepMentions(step);
+  if (mentions.length === 0) return;
+  const run = referencesRun(node, line);
+  const problems = run.length > 0 ? new Map(run) : undefined;
   for (const { reference, at, place } of mentions) {
-    const problem = place === 'command' ? 'would choose the program that runs' : found.get(reference);
-    const hint = line ? `Use a "script" step. ${AS_DATA}` : AS_DATA;
-    if (problem) refuse(unit, 'SEC-005', at, `${referenceText(reference)} ${problem}.`, hint);
+    const problem = place === 'command' ? CHOOSES : problems?.get(reference);
+    if (!problem) continue;
+    refuse(
+      unit,
+      'SEC-005',
+      at,
+      `${referenceText(reference)} ${problem}.`,
+      line ? `Use a "script" step. ${AS_DATA}` : AS_DATA,
+    );
   }
 }
 
 function checkNestedRun({ unit }: Body, { argv, at }: Command): void {
+  if (!argv.some((word) => OUR_COMMANDS.test(literal(word) ?? ''))) return;
   const lines = [
     argv.map((word) => literal(word) ?? '{{').join(' '),
     ...programTextIn(argv).map(({ text }) => literal(text) ?? ''),
@@ -48,30 +65,27 @@ function checkNestedRun({ unit }: Body, { argv, at }: Command): void {
   warn(unit, 'FLOW-007', at, message, `Call it instead, with "workflow: ${name}".`);
 }
 
-function checkEnforceable({ unit }: Body, permits: Permits | undefined, at: At, effects: Effects): void {
-  if (!permits || !isGranted(effects.exec)) return;
-  for (const pattern of [permits.read, permits.write].flatMap((grant) => (grant === true ? [] : grant))) {
-    if (enforceableOnCommands(pattern)) continue;
+/** `node` is the step that has the block, if the workflow does not. */
+function checkEnforceable(body: Body, { read, write }: Permits, at: At, node?: Node): void {
+  const patterns = [read, write].flatMap((grant) => (grant === true ? [] : grant));
+  for (const pattern of patterns.filter((one) => !enforceableOnCommands(one))) {
+    const { effects, ofSteps } = conductOf(body.world, body.unit);
+    if (!isGranted((node ? together(ofSteps.get(node) ?? []) : effects).exec)) return;
+    const message = `Commands run beneath this block, and the sandbox cannot hold them to "${pattern}".`;
     const hint = 'Write a path, "DIR/**" or "**". Other globs work only where "exec" permits no command.';
-    refuse(
-      unit,
-      'SEC-006',
-      at,
-      `Commands run beneath this block, and the sandbox cannot hold them to "${pattern}".`,
-      hint,
-    );
+    refuse(body.unit, 'SEC-006', at, message, hint);
   }
 }
 
 /** No value becomes code, and each restriction on a command can be enforced. */
-export function checkCommands(body: Body, effects: Effects, ofSteps: Map<Node, Effects>): void {
+export function checkCommands(body: Body): void {
   const { unit, syntax, world } = body;
+  const isSandboxed = world.sources.settings.sandbox !== 'off';
+  if (isSandboxed && syntax.permits) checkEnforceable(body, syntax.permits, syntax.at.permits ?? 0);
   for (const node of unit.nodes) {
-    const commands = commandsOf(node);
-    checkProgramText(body, node, commands);
-    for (const command of commands) checkNestedRun(body, command);
+    const { step } = node;
+    checkProgramText(body, node);
+    for (const command of node.commands) checkNestedRun(body, command);
+    if (isSandboxed && step.permits) checkEnforceable(body, step.permits, positionOf(step, 'permits'), node);
   }
-  if (world.sources.settings.sandbox === 'off') return;
-  checkEnforceable(body, syntax.permits, syntax.at.permits ?? 0, effects);
-  for (const [{ step }, own] of ofSteps) checkEnforceable(body, step.permits, positionOf(step, 'permits'), own);
 }

@@ -1,25 +1,22 @@
-import type { Effects } from '../../program/contract.ts';
 import type { Body } from '../body.ts';
-import { uncacheable } from '../effects.ts';
-import { type Call, type Node, positionOf, refuse, type Unit } from '../unit.ts';
+import { conductOf } from '../conduct.ts';
+import { together, uncacheable } from '../effects.ts';
+import { type Call, positionOf, refuse, type Unit } from '../unit.ts';
 
 export const CACHE_HINT =
   'Remove "cache", or move the part that only reads into a workflow of its own and cache that call.';
 
 /** A cached call has no effect but its result. A gate on the call itself is outside what is cached. */
-export function checkCaching({ unit }: Body, effects: Map<Node, Effects>): void {
-  for (const [{ step, callee }, narrowed] of effects) {
+export function checkCaching({ world, unit }: Body): void {
+  for (const node of unit.nodes) {
+    const { step, callee } = node;
     if (step.kind !== 'call' || !step.cache || !callee?.summary) continue;
-    const { workflow, traits } = callee.summary;
-    const reason = uncacheable({ ...narrowed, person: workflow.contract.effects.person }, traits);
-    if (reason)
-      refuse(
-        unit,
-        'COMP-005',
-        positionOf(step, 'cache'),
-        `${workflow.name} cannot be cached, as it ${reason}.`,
-        CACHE_HINT,
-      );
+    const narrowed = together(conductOf(world, unit).ofSteps.get(node) ?? []);
+    const { effects, traits } = conductOf(world, callee);
+    const reason = uncacheable({ ...narrowed, person: effects.person }, traits);
+    if (!reason) continue;
+    const message = `${callee.source.name} cannot be cached, as it ${reason}.`;
+    refuse(unit, 'COMP-005', positionOf(step, 'cache'), message, CACHE_HINT);
   }
 }
 

@@ -26,8 +26,8 @@ function unheldRoutes(step: StepSyntax, exits: Exit[]): Pick<Exit, 'to' | 'resul
 /** A gate after a step guards what approval leads to, so no route that leaves with no hold may get there. */
 function checkBypasses({ unit }: Body, flow: Flow): void {
   let passes: ReturnType<typeof dominance> | undefined;
-  for (const [place, { step }] of unit.steps.entries()) {
-    if (!hasGateAfter(step) || step.damaged) continue;
+  unit.steps.forEach(({ step }, place) => {
+    if (!hasGateAfter(step) || step.damaged) return;
     const dominates = (passes ??= dominance(flow.graph));
     const guarded = approvedPlaces(flow, step, place, unit.steps[place + 1]?.step.name ?? null);
     for (const { to, result } of unheldRoutes(step, flow.exits[place] ?? [])) {
@@ -36,7 +36,7 @@ function checkBypasses({ unit }: Body, flow: Flow): void {
       const isSafe = (from: number): boolean =>
         !dominates([place], from) && guarded.every((one) => dominates([place], one));
       if (start === undefined || isSafe(start)) continue;
-      const reached = reach(flow.graph, start, new Set([place])).find((one) => guarded.includes(one));
+      const reached = reach(flow.graph, start, [place]).find((one) => guarded.includes(one));
       const name = unit.steps[reached ?? -1]?.step.name;
       if (!name) continue;
       const at = step.conditions.find((condition) => condition.result === result)?.nextAt ?? positionOf(step, 'when');
@@ -44,7 +44,7 @@ function checkBypasses({ unit }: Body, flow: Flow): void {
       const hint = `Route "${result}" back to ${step.name} or to an end. Or guard ${name} itself, with "human_gate: {before: true}".`;
       refuse(unit, 'FLOW-006', at, message, hint);
     }
-  }
+  });
 }
 
 /** After a yes-or-no question that changes nothing, "no" would count as consent. */

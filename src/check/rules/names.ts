@@ -1,14 +1,16 @@
+import { repeated } from '../../language/repeated.ts';
 import type { Body } from '../body.ts';
-import { type Node, positionOf, refuse, repeated } from '../unit.ts';
+import { type Node, positionOf, refuse } from '../unit.ts';
 
 const RESERVED = new Set(['input', 'task', 'run']);
 const RESERVED_HINT = 'References begin with input, task and run. Choose another name.';
 
-function checkStepNames({ unit }: Body, nodes: Node[]): void {
+function checkStepNames({ unit, places }: Body, nodes: Node[]): void {
   for (const { step } of nodes) {
     if (RESERVED.has(step.name))
       refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, RESERVED_HINT);
   }
+  if (nodes === unit.steps && places.size === nodes.length) return;
   for (const { step } of repeated(nodes, (node) => node.step.name)) {
     refuse(
       unit,

@@ -1,25 +1,31 @@
+import { repeated } from '../../language/repeated.ts';
 import type { At, StepSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
 import { ANY_RESULT } from '../exits.ts';
 import type { Flow } from '../flow.ts';
-import { reach, reversed } from '../graph.ts';
+import { components, reach, reversed } from '../graph.ts';
 import { resultsOf } from '../results.ts';
-import { hintFor, listed, type Node, positionOf, refuse, repeated, report, warn } from '../unit.ts';
+import { hintFor, listed, type Node, positionOf, refuse, report, warn } from '../unit.ts';
 
 const VERDICTS = ['approved', 'rejected'];
 
+function hasRoutes({ next, conditions }: StepSyntax): boolean {
+  return next !== undefined || conditions.length > 0;
+}
+
 function writtenRoutes(step: StepSyntax): { name: string; at: At }[] {
   const routes = [...step.conditions, { next: step.next, nextAt: positionOf(step, 'next') }];
-  return routes.flatMap(({ next, nextAt }) => (typeof next === 'string' ? [{ name: next, at: nextAt }] : []));
+  return routes
+    .filter(({ next }) => typeof next === 'string')
+    .map(({ next, nextAt }) => ({ name: next as string, at: nextAt }));
 }
 
 /** Gives the hints, which name the steps that were probably meant. */
-function checkTargets({ unit, steps, syntax }: Body): string[] {
-  const dangling = syntax.damaged.steps
-    ? []
-    : unit.steps.flatMap(({ step }) => writtenRoutes(step)).filter(({ name }) => !steps.has(name));
+function checkTargets({ unit, places, syntax }: Body): string[] {
+  const routed = syntax.damaged.steps ? [] : unit.steps.filter(({ step }) => hasRoutes(step));
+  const dangling = routed.flatMap(({ step }) => writtenRoutes(step)).filter(({ name }) => !places.has(name));
   return dangling.map(({ name, at }) => {
-    const hint = hintFor(unit, name, steps.keys(), 'Name a step of this workflow, or end it with "next: null".');
+    const hint = hintFor(unit, name, places.keys(), 'Name a step of this workflow, or end it with "next: null".');
     refuse(unit, 'FLOW-001', at, `There is no step "${name}" to go on to.`, hint);
     return hint;
   });
@@ -66,16 +72,21 @@ function checkConditions(body: Body, node: Node): void {
   }
 }
 
-function checkReach({ unit, steps }: Body, { graph, groups }: Flow, hints: string[]): void {
-  const reached = new Set(groups.flat());
+function checkReach({ unit }: Body, { reached }: Flow, hints: string[]): void {
+  if (reached.length > unit.steps.length) return;
+  const isReached = new Set(reached);
   const meant = new Set(hints);
-  for (const [place, node] of unit.steps.entries()) {
-    const { name, at } = node.step;
-    if (reached.has(place) || steps.get(name) !== node || meant.has(`Did you mean "${name}"?`)) continue;
-    warn(unit, 'FLOW-002', at.name, `No route leads to ${name}.`, 'Name it in a "next", or remove it.');
+  for (const [place, { step }] of unit.steps.entries()) {
+    if (isReached.has(place) || meant.has(`Did you mean "${step.name}"?`)) continue;
+    warn(unit, 'FLOW-002', step.at.name, `No route leads to ${step.name}.`, 'Name it in a "next", or remove it.');
   }
-  const ending = new Set(reach(reversed(graph), unit.steps.length));
-  const trap = groups.findLast(([place]) => !ending.has(place as number));
+}
+
+function checkEnding({ unit }: Body, { graph }: Flow): void {
+  const canEnd = reach(reversed(graph), unit.steps.length);
+  if (canEnd.length === graph.size) return;
+  const ending = new Set(canEnd);
+  const trap = components(graph).findLast(([place]) => !ending.has(place as number));
   const step = trap && unit.steps[trap.reduce((a, b) => Math.min(a, b))]?.step;
   if (!step) return;
   report(unit, {
@@ -87,12 +98,13 @@ function checkReach({ unit, steps }: Body, { graph, groups }: Flow, hints: strin
   });
 }
 
-function fallsThrough({ next, conditions, kind, when }: StepSyntax): boolean {
-  return next === undefined && conditions.length === 0 && (kind !== 'end' || when !== undefined);
+function fallsThrough(step: StepSyntax): boolean {
+  return !hasRoutes(step) && (step.kind !== 'end' || step.when !== undefined);
 }
 
 /** The steps of one branch of a choice run on, with no route written, into the start of another. */
 function checkBranches({ unit }: Body, { places }: Flow): void {
+  if (unit.steps.every(({ step }) => step.conditions.length === 0)) return;
   const steps = unit.steps.map(({ step }) => step);
   const runStarts: number[] = [];
   for (const place of steps.keys()) {
@@ -122,6 +134,9 @@ export function checkRoutes(body: Body, flow: Flow): void {
   const hints = checkTargets(body);
   for (const node of body.unit.steps) checkConditions(body, node);
   if (body.syntax.damaged.anywhere) return;
-  if (body.steps.size === body.unit.steps.length) checkReach(body, flow, hints);
+  if (body.places.size === body.unit.steps.length) {
+    checkReach(body, flow, hints);
+    checkEnding(body, flow);
+  }
   checkBranches(body, flow);
 }

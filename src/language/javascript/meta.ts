@@ -1,7 +1,8 @@
 import { describeType, objectOf, typesOf } from '../../schema/shape.ts';
 import { listOf } from '../collections.ts';
 import { inputsOfSchema } from '../inputs.ts';
-import { compact, mismatch, type Read, refuse } from '../reader.ts';
+import { compact } from '../objects.ts';
+import { mismatch, type Read, refuse } from '../reader.ts';
 import { filled, flag, located, text } from '../scalars.ts';
 import type { InputSyntax, Located, WorkflowSyntax } from '../syntax.ts';
 import { childOf, isNull, type Node, positionsIn } from '../tree.ts';

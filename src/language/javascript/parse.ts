@@ -1,7 +1,8 @@
 import type { Diagnostic } from '../../program/errors.ts';
 import type { Reference } from '../../program/template.ts';
 import type { Finding, Text } from '../diagnostics.ts';
-import { compact, type FileLimits, readTree } from '../reader.ts';
+import { compact } from '../objects.ts';
+import { type FileLimits, readTree } from '../reader.ts';
 import type { AgentSyntax, Mention, WorkflowSyntax } from '../syntax.ts';
 import type { Node } from '../tree.ts';
 import { treeOf } from './literal.ts';

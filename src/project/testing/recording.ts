@@ -4,7 +4,7 @@ import { dump } from 'js-yaml';
 import { visitAt } from '../../agents/backends/answer-key.ts';
 import { TESTS_FOLDER } from '../../catalog/places.ts';
 import type { Entry } from '../../journal/events.ts';
-import { compact } from '../../language/reader.ts';
+import { compact } from '../../language/objects.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { stepsOf } from '../../program/program.ts';
 import type { Context } from '../context.ts';

@@ -1,7 +1,7 @@
 import { answerKeys } from '../../agents/backends/answer-key.ts';
 import type { CommandResult } from '../../engine/ports.ts';
 import type { Decision, RunEvent, StepOutcome, ToolCall } from '../../journal/events.ts';
-import { compact } from '../../language/reader.ts';
+import { compact } from '../../language/objects.ts';
 import type { StepKind } from '../../program/program.ts';
 import type { TestAnswer } from '../../program/test-case.ts';
 import { isObject, type Json } from '../../schema/json.ts';

@@ -1,0 +1,16 @@
+import { effectsOf } from './effects.ts';
+import { guaranteesOf, traitsOf } from './guarantees.ts';
+import type { Conduct, Unit, World } from './unit.ts';
+
+/**
+ * What a workflow that has been checked, or is being checked, may do. Few rules ask, so it is worked out only now.
+ * Callees come first in `pending`, so nothing recurses.
+ */
+export function conductOf(world: World, unit: Unit): Conduct {
+  for (const body of world.pending.splice(0)) {
+    const { effects, ofSteps } = effectsOf(body);
+    const traits = traitsOf(body);
+    body.unit.conduct = { effects, ofSteps, traits, guarantees: guaranteesOf(body, effects, traits) };
+  }
+  return unit.conduct as Conduct;
+}

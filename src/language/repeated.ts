@@ -1,0 +1,11 @@
+/** Up to here, comparing each pair is quicker than filling a set. */
+const FEW = 8;
+
+/** The entries whose key an earlier one has. */
+export function repeated<T>(entries: T[], keyOf: (entry: T) => string): T[] {
+  if (entries.length < 2) return [];
+  const keys = entries.map(keyOf);
+  if (keys.length <= FEW) return entries.filter((_, index) => keys.indexOf(keys[index] as string) < index);
+  const seen = new Set<string>();
+  return entries.filter((_, index) => seen.size === seen.add(keys[index] as string).size);
+}
