@@ -98,6 +98,25 @@ describe('trees', () => {
     expect(new Set([stamp, bulky, await workspace.stamp()]).size).toBe(3);
   });
 
+  test.for([
+    ['', 'sha1'],
+    ['app/', 'sha256'],
+  ])('a stamp is the same before and after a commit, in "%s" with %s', async ([folder, format]) => {
+    const names = ['.heddle/config.yaml', 'run.sh', 'née\tb.txt', 'a/b.txt', 'a.txt', '../above.txt'];
+    const s = scratch({ files: Object.fromEntries(names.map((name) => [folder + name, name])) });
+    fs.symlinkSync('a.txt', s.at(`${folder}link`));
+    s.git('init', '-q', '-b', 'main', `--object-format=${format}`);
+    const workspace = s.open({ root: s.at(folder) });
+    const stamp = await workspace.stamp();
+    s.git('add', '-A');
+    s.git('commit', '-qm', 'Start');
+    s.write(`${folder}.heddle/config.yaml`, 'changed');
+    expect(await workspace.stamp()).toBe(stamp);
+    s.write(`${folder}a.txt`, 'changed');
+    s.git('add', '-A');
+    expect(await workspace.stamp()).not.toBe(stamp);
+  });
+
   test('do not read a bulk of untracked files either, but show each that changes', async () => {
     const s = repository();
     for (const name of ['data/bulk.bin', 'data/edited.txt', 'data/gone.txt']) s.write(name, 'old');

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { isWithin } from '../program/path-patterns.ts';
 import { abridge, stampIfBulky } from './bulk.ts';
+import { committedTreeLess } from './committed.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
 import { gitId } from './objects.ts';
 import { pathFrom } from './paths.ts';
@@ -16,6 +17,7 @@ export type RunPlace = Pick<Site, 'root' | 'home' | 'run' | 'env' | 'writer'>;
 interface Wanted {
   /** Like every path here, from the top of the checkout. */
   folder: string;
+  /** An entry of `folder`. */
   leftOut?: string;
   /** It will only be compared, so no file's content is stored. */
   toCompare?: boolean;
@@ -86,11 +88,17 @@ export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wante
     copyIndex(site.writer?.index ?? join(gitDir, 'index'), index);
     const tracked = async (paths: string[]): Promise<string[]> =>
       entriesOf(await git(['ls-files', '-z', '--', ...paths.map((path) => `:(literal)${path}`)], options));
-    const found = await Promise.all([statusOf(wanted, options), leftOut.length > 0 ? tracked(leftOut) : []]).catch(
-      () => undefined,
-    );
+    const [only, ...others] = leftOut;
+    const found = await Promise.all([
+      statusOf(wanted, options),
+      leftOut.length > 0 ? tracked(leftOut) : [],
+      toCompare && only && only === wanted.leftOut && others.length === 0
+        ? committedTreeLess(folder, posix.basename(only), options)
+        : undefined,
+    ]).catch(() => undefined);
     if (!found) return undefined;
-    const [entries, dropped] = found;
+    const [entries, dropped, committed] = found;
+    if (committed && !entries.some((entry) => counts(entry.slice(3)))) return { tree: committed, ignored: [] };
     const paths = (pattern: RegExp): string[] =>
       entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(3).replace(/\/$/, '') : [])).filter(counts);
     const untracked = paths(/^\?\? .*[^/]$/s).filter((path) => borrowed.size === 0 || !isBorrowed(path));
