@@ -4,3 +4,4 @@ answers:
   assistant: {text: Done.}
 expect:
   path: ['assistant#1']
+  outputs: {answer: Done.}

@@ -49,6 +49,7 @@ export async function doTask(invocation: Invocation): Promise<number> {
   const stop = await attend(invocation, leg, { attendant: partner, speaks: true });
   if (!stop) return EXIT.failed;
   // The answer has been on the screen, but a pipe has yet to get it.
-  print(outcomeLines(stop.summary, { ...stop, report: isTerminal(1) ? undefined : stop.report }));
+  const { answer: _, ...outputs } = stop.summary.outputs;
+  print(outcomeLines({ ...stop.summary, outputs }, { ...stop, report: isTerminal(1) ? undefined : stop.report }));
   return stop.exit;
 }
