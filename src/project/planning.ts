@@ -18,7 +18,7 @@ import { programOf, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
 import { asJson } from './function-tools.ts';
 import { admitBudget, requireReady } from './readiness.ts';
-import { typedMasker } from './typed-secrets.ts';
+import { mayHoldSecret, typedMasker } from './typed-secrets.ts';
 
 /** A run that has passed every check, and has left no mark yet. */
 export interface Plan {
@@ -64,10 +64,6 @@ function isSealedOff(program: Program): boolean {
   return workflowOf(program).contract.guarantees.deterministic && program.settings.setup.length === 0;
 }
 
-function mayHoldText(value: Json): boolean {
-  return typeof value === 'string' || typeof value === 'object';
-}
-
 function inputsGiven({ inputs }: RunOptions): JsonObject {
   try {
     return asJson(inputs ?? {}) as JsonObject;
@@ -88,8 +84,7 @@ export async function planRun(context: Context, target: string, options: RunOpti
   const { settings } = program;
   const workflow = workflowOf(program);
   const typed = { task: typedTask, inputs: inputsGiven(options) };
-  const hasText = typed.task !== '' || Object.values(typed.inputs).some(mayHoldText);
-  const named = isSealedOff(program) && !hasText ? [] : catalog.secretNames();
+  const named = isSealedOff(program) && !mayHoldSecret(typed, { env, settings }) ? [] : catalog.secretNames();
   const secrets = [...new Set([...named, ...providerKeyNames(settings)])];
   const masked = typedMasker({ env, secrets, settings });
   const task = masked(typed.task);

@@ -12,6 +12,18 @@ export function typedMasker(sources: SecretSources): <T extends Json>(value: T) 
   return (value) => (values.length === 0 ? value : (mapStrings(value, mask) as typeof value));
 }
 
+/** Whether it holds the value of any variable, whichever of them turn out to be secrets. */
+export function mayHoldSecret(typed: Json, { env, settings }: Omit<SecretSources, 'secrets'>): boolean {
+  const texts: string[] = [];
+  mapStrings(typed, (text) => {
+    texts.push(text);
+    return text;
+  });
+  if (!texts.some(Boolean)) return false;
+  const { values } = secretsOf(env, Object.keys(env), settings);
+  return values.some((value) => texts.some((text) => text.includes(value)));
+}
+
 /** For feedback, an answer or a word of steering. */
 export async function saidTo<T extends Json>(context: Context, run: string, said: T): Promise<T> {
   const store = await context.store();
