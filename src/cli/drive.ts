@@ -44,8 +44,30 @@ const EXIT_BY_STATUS: Record<RunStatus, number> = {
   interrupted: EXIT.interrupted,
 };
 
+/** Lines that come faster than this share a write, since each one wakes the reader. */
+const PACE_MS = 50;
+
+function plainProgress(): Progress {
+  const lines: string[] = [];
+  let toldAt = 0;
+  let timer: NodeJS.Timeout | undefined;
+  const flush = (): void => {
+    clearTimeout(timer);
+    [timer, toldAt] = [undefined, Date.now()];
+    tell(lines.splice(0));
+  };
+  return {
+    onEvent(event, run) {
+      if (lines.push(...progressLine(event, run)) === 0) return;
+      if (Date.now() - toldAt >= PACE_MS) flush();
+      else timer ??= setTimeout(flush, PACE_MS);
+    },
+    close: flush,
+  };
+}
+
 async function openProgress(project: Project, { run, speaks }: Audience): Promise<Progress> {
-  if (!isTerminal(2)) return { onEvent: (event, id) => tell(progressLine(event, id)) };
+  if (!isTerminal(2)) return plainProgress();
   const { liveProgress } = await import('./terminal/live.ts');
   return liveProgress(run === undefined ? undefined : await project.show(run), speaks);
 }

@@ -5,13 +5,30 @@ const { fstatSync, writeSync } = process.getBuiltinModule('node:fs');
 /** Standard input, output or error. */
 type Descriptor = 0 | 1 | 2;
 
-let guarded = false;
+/** Any pipe has room for this much, so writing it waits for no reader. */
+const PIPE_BYTES = 4096;
+
+let isStreaming = false;
+let directBytes = 0;
 
 /** Progress is a view: a reader that is slow or gone neither stalls a run nor fails it. */
 export function errorStream(): NodeJS.WriteStream {
-  if (!guarded) process.stderr.on('error', () => {});
-  guarded = true;
+  if (!isStreaming) process.stderr.on('error', () => {});
+  isStreaming = true;
   return process.stderr;
+}
+
+/** Writes to stderr. A short run says so little that opening Node's stream would be most of the work. */
+export function putError(text: string): void {
+  let bytes = Buffer.from(text);
+  if (!isStreaming && (directBytes += bytes.length) <= PIPE_BYTES) {
+    try {
+      bytes = bytes.subarray(writeSync(2, bytes));
+    } catch {
+      // The stream knows what to do about a pipe that is full or closed.
+    }
+  }
+  if (bytes.length > 0) errorStream().write(bytes);
 }
 
 /** Opening one of Node's standard streams takes longer than making a help page, so a pipe is ruled out first. */

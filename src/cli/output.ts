@@ -1,4 +1,4 @@
-import { errorStream, isTerminal, printableOn, put } from './outlets.ts';
+import { isTerminal, printableOn, put, putError } from './outlets.ts';
 
 /** Whether a person is there to be asked. */
 export function isAttended({ json }: { json: boolean }): boolean {
@@ -12,7 +12,7 @@ export function print(lines: string[]): void {
 
 /** Progress and errors, on stderr. */
 export function tell(lines: string[]): void {
-  if (lines.length > 0) errorStream().write(printableOn(2, `${lines.join('\n')}\n`));
+  if (lines.length > 0) putError(printableOn(2, `${lines.join('\n')}\n`));
 }
 
 export function printJson(document: unknown): void {

@@ -46,8 +46,13 @@ export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', bold(title), ...lines] : [];
 }
 
+/** A whole number as `12,345`. `toLocaleString` takes longer to load its data than a short run takes. */
+export function grouped(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${grouped(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 export function duration(ms: number): string {

@@ -5,7 +5,7 @@ import { describeType, fieldOf } from '../../schema/shape.ts';
 import { type Invocation, word } from '../invocation.ts';
 import { present } from '../output.ts';
 import { bold, cyan, dim } from '../style.ts';
-import { dollars, section, table } from '../text.ts';
+import { dollars, grouped, section, table } from '../text.ts';
 import { implementationLines, inputLines } from '../views/parameters.ts';
 import { mark } from '../views/status.ts';
 
@@ -31,7 +31,7 @@ function effectLines({ agents, agent_writes, person, ...permits }: Effects): str
 }
 
 function boundLines({ agent_turns, commands, depth, usd }: Bounds): string[] {
-  const shown = (bound: number | null, format = (n: number): string => n.toLocaleString('en-US')): string =>
+  const shown = (bound: number | null, format = grouped): string =>
     bound === null ? "only the run's budget bounds it" : format(bound);
   return table([
     ['agent turns', shown(agent_turns)],

@@ -4,9 +4,18 @@ import { count, wrap } from '../text.ts';
 
 /** Of a longer diff only the start is shown, until a person asks for all of it. */
 export const DIFF_LINES = 200;
+const MOST_LINES = 100_000;
+const TAIL_CHARACTERS = 20_000;
 
 function linesOf(text: string): string[] {
   return printable(text).trimEnd().split('\n');
+}
+
+/** The head and the tail of a text that has more lines than anyone reads, or than fit in memory once they are styled. */
+function shownLines(text: string): string[] {
+  const head = text.split('\n', MOST_LINES + 1);
+  if (head.length <= MOST_LINES) return linesOf(text);
+  return [...linesOf(head.slice(0, MOST_LINES / 2).join('\n')), '… cut here; --json prints all …', ...linesOf(text.slice(-TAIL_CHARACTERS))];
 }
 
 /** The bar sets quoted text apart from Heddle's own words. */
@@ -15,14 +24,14 @@ function barred(line: string): string {
 }
 
 export function quoteLines(text: string): string[] {
-  return linesOf(text).map(barred);
+  return shownLines(text).map(barred);
 }
 
 /** Markdown, wrapped and lightly coloured. Every character of it stays. */
 export function reportLines(text: string): string[] {
   const width = Math.min(columns(), columns(2)) - 5;
   let fenced = false;
-  return linesOf(text).flatMap((line) => {
+  return shownLines(text).flatMap((line) => {
     if (line.startsWith('```')) fenced = !fenced;
     if (fenced || line.startsWith('|')) return barred(line);
     return wrap(line, width).map((part) =>

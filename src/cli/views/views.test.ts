@@ -22,6 +22,12 @@ test('any report is rendered, with no control character left', () => {
   fc.assert(fc.property(fc.array(piece), rendered), { seed: 1 });
 });
 
+test('of a report with very many lines, the head and the tail are shown', () => {
+  const lines = reportLines(`first\n${'y\n'.repeat(1_000_000)}last`);
+  expect(lines.length).toBeLessThan(100_000);
+  expect(plain(lines)).toMatch(/^ +│ first\n[^]*--json prints all[^]*last$/);
+});
+
 test('the marks stand under the fault, far along a line too', () => {
   const source = `${'\t'.repeat(300)}human_gat: true`;
   const where = { file: 'w.yaml', line: 4, column: 301, source };
