@@ -32,3 +32,7 @@ test('a comment fits though making it inert makes it longer', () => {
   expect(body).toMatch(/^head [^]*left out[^]* tail$/);
   expect(body).not.toContain('@a');
 });
+
+test.each(['- ', '> a\n\n', 'a_ *', 'a\n=\n', '[a]('])('a comment full of %j is read through', (piece) => {
+  expect(shown(`${piece.repeat(60_000 / piece.length)}x\n\n\`@ann\` @bob`)).toMatch(/`@\|?ann` @\|bob$/);
+});

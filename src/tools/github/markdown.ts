@@ -1,35 +1,17 @@
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import { clip } from '../../program/template.ts';
-
-interface Node {
-  type: string;
-  position?: { start: { offset?: number }; end: { offset?: number } };
-  children?: Node[];
-}
+import { CODE, QUOTING, rangesOf } from './ranges.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is for markers. */
 export const LONGEST_COMMENT = 62_000;
-const CODE = ['code', 'inlineCode'];
 const ZERO_WIDTH_SPACE = '\u200b';
 /** The first part passes over a link, where GitHub sees no mention. An entity is read as the sign itself. */
 const MENTION =
   /(?<=^|[\s(])https?:\/\/[a-z\d.-]+\/[a-z\d./%@-]*|(?<![a-z\d])(@|&#0*64;?|&#x0*40;?|&commat;)(?![\s\u200b;])/gi;
 
-/** It does not recurse, since one line can nest thousands of quotations. */
-function* rangesOf(root: Node, types: string[]): Generator<[number, number]> {
-  const ahead = [root];
-  for (let node = ahead.pop(); node; node = ahead.pop()) {
-    const { type, position, children = [] } = node;
-    if (types.includes(type)) yield [position?.start.offset ?? 0, position?.end.offset ?? 0];
-    else for (const child of children.toReversed()) ahead.push(child);
-  }
-}
-
 /** Rewrites the parts of a text that are, and that are not, inside Markdown of these types. */
 function rewrite(text: string, types: string[], change: (part: string, isInside: boolean) => string): string {
   let [done, from] = ['', 0];
-  // The parser does not count a byte-order mark.
-  for (const [start, end] of rangesOf(fromMarkdown(text.replace(/^\uFEFF/, ' ')), types)) {
+  for (const [start, end] of rangesOf(text, types)) {
     done += change(text.slice(from, start), false) + change(text.slice(start, end), true);
     from = end;
   }
@@ -39,14 +21,11 @@ function rewrite(text: string, types: string[], change: (part: string, isInside:
 /** What a person says in their own voice: all that is quoted or code is blanked, and each character keeps its place. */
 export function ownWords(text: string): string {
   const blank = (part: string): string => part.replace(/[^\n]/g, '~');
-  const quoting = [...CODE, 'blockquote', 'html'];
-  const words = rewrite(text, quoting, (part, isInside) => (isInside ? blank(part) : part));
+  const words = rewrite(text, QUOTING, (part, isInside) => (isInside ? blank(part) : part));
   // A tag opens a quotation that goes on past the blank line where Markdown ends its block.
   const tags = rewrite(text, CODE, (part, isInside) => (isInside ? blank(part) : part));
-  return [...tags.matchAll(/<(blockquote|pre|code)\b[^]*?(<\/\1|$)/gi)].reduce(
-    (rest, { index, 0: found }) => rest.slice(0, index) + blank(found) + rest.slice(index + found.length),
-    words,
-  );
+  const quoted = tags.replace(/<(blockquote|pre|code)\b[^]*?(<\/\1|$)/gi, blank);
+  return words.replace(/[^]/g, (character, at: number) => (quoted[at] === '~' ? '~' : character));
 }
 
 /** It reads the same, but notifies nobody and hides nothing in an HTML comment. Code stays as it is. */
