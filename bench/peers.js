@@ -8,7 +8,7 @@ import { reportTargets, WORKLOADS } from './peers/targets.js';
 
 const CUT_OFF_MS = 15_000;
 /** A cell is run again for as long as it has taken less than this. */
-const CELL_MS = 3000;
+const CELL_MS = 5000;
 const MOST_RUNS = 15;
 
 const words = process.argv.slice(2);
@@ -31,41 +31,58 @@ function versionOf({ package: name, isCommand }) {
   return JSON.parse(fs.readFileSync(manifest, 'utf8')).version;
 }
 
-function bestRun(engine, workload, variables) {
-  const runs = [];
-  for (const end = Date.now() + CELL_MS; runs.length < MOST_RUNS && Date.now() < end; ) {
-    const folder = temporaryFolder();
-    try {
-      runs.push(engine.run({ workload, size: WORKLOADS[workload].size, folder, variables, timeout: CUT_OFF_MS }));
-    } catch (error) {
-      if (error.code === 'ETIMEDOUT') return { over: CUT_OFF_MS };
-      throw error;
-    }
-    fs.rmSync(folder, { recursive: true });
+function tryOnce({ engine, server }, workload) {
+  const [folder, { size }] = [temporaryFolder(), WORKLOADS[workload]];
+  try {
+    return engine.run({ workload, size, folder, variables: server?.variables, timeout: CUT_OFF_MS });
+  } catch (error) {
+    if (error.code === 'ETIMEDOUT') return { over: CUT_OFF_MS };
+    throw error;
+  } finally {
+    fs.rmSync(folder, { recursive: true, maxRetries: 5 });
   }
-  return runs.sort((a, b) => a.ms - b.ms)[0];
 }
 
-async function column(engine, workloads) {
-  const { title, syncs = false, isCommand = false, only } = engine;
-  let version;
-  let server;
+/** The engines take turns, so that a slow spell of the machine falls on all of them. */
+function measureRow(entrants, workload) {
+  const spent = new Map(entrants.map((entrant) => [entrant, 0]));
+  for (let round = 0; round < MOST_RUNS; round++) {
+    for (const entrant of entrants.filter((each) => spent.get(each) < CELL_MS)) {
+      const began = Date.now();
+      const tried = tryOnce(entrant, workload);
+      if (round === 0 || tried.ms < entrant.cells[workload].ms) entrant.cells[workload] = tried;
+      spent.set(entrant, spent.get(entrant) + Date.now() - began);
+    }
+  }
+  for (const { engine, cells } of entrants) {
+    const { ms, peakMb, over } = cells[workload];
+    const took = over ? `over ${figure(over)} ms` : `${figure(ms)} ms, ${figure(peakMb)} MB`;
+    console.log(`  ${engine.title}, ${workload}: ${took}`);
+  }
+}
+
+async function enter(name) {
+  const engine = ENGINES[name];
   try {
-    version = engine.package && versionOf(engine);
-    server = await engine.server?.();
+    return [{ name, engine, version: engine.package && versionOf(engine), server: await engine.server?.(), cells: {} }];
   } catch (error) {
-    console.log(`  ${title} is left out: ${error.message}.`);
-    return undefined;
+    console.log(`  ${engine.title} is left out: ${error.message}.`);
+    return [];
   }
-  const cells = {};
-  for (const workload of workloads.filter((name) => !only || only.includes(name))) {
-    const { ms, peakMb, over } = (cells[workload] = bestRun(engine, workload, server?.variables));
-    console.log(
-      `  ${title}, ${workload}: ${over ? `over ${figure(over)} ms` : `${figure(ms)} ms, ${figure(peakMb)} MB`}`,
-    );
+}
+
+/** Gives a column of the table for each of these engines that can run here. */
+async function measureTogether(names, workloads) {
+  const entrants = (await Promise.all(names.map(enter))).flat();
+  for (const workload of workloads) {
+    const able = entrants.filter(({ engine }) => engine.only?.includes(workload) ?? true);
+    measureRow(able, workload);
   }
-  await server?.stop();
-  return { title, version, syncs, isCommand, cells };
+  for (const { server } of entrants) await server?.stop();
+  return entrants.map(({ name, engine: { title, syncs = false, isCommand = false }, version, cells }) => [
+    name,
+    { title, version, syncs, isCommand, cells },
+  ]);
 }
 
 const floors = await best({
@@ -78,11 +95,14 @@ const floors = await best({
 for (const [what, value] of Object.entries(floors)) report({ what: `Floor: ${what}`, value });
 
 const workloads = chosen(WORKLOADS);
-const columns = {};
-for (const name of chosen(ENGINES)) {
-  const measured = await column(ENGINES[name], workloads);
-  if (measured) columns[name] = measured;
+const names = chosen(ENGINES);
+// A server works even when it is idle, so it runs for its own engine alone.
+const withServer = names.filter((name) => ENGINES[name].server);
+const measured = [];
+for (const group of [names.filter((name) => !withServer.includes(name)), ...withServer.map((name) => [name])]) {
+  measured.push(...(await measureTogether(group, workloads)));
 }
+const columns = Object.fromEntries(measured.sort(([a], [b]) => names.indexOf(a) - names.indexOf(b)));
 for (const workload of workloads) {
   const cells = Object.entries(columns).flatMap(([name, { cells: all }]) =>
     all[workload] ? [[name, all[workload]]] : [],
