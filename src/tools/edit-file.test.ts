@@ -84,3 +84,10 @@ test('the repeat after a crash makes the edit exactly once, on either side of th
   write('a.js', 'one\n');
   expect([await edit('one', 'one two', {}, { facts }), content()]).toEqual([said, 'one two\n']);
 });
+
+test('a file of very many lines is not taken apart to explain a failed edit', async () => {
+  const { step } = rig({ 'a.txt': 'y\n'.repeat(600_000) });
+  const edit = (old_string) => failure(step('edit_file', { path: 'a.txt', old_string, new_string: 'n' }));
+  expect(await edit('y')).toContain('occurs over 500000 times');
+  expect(await edit('yy')).toContain('Find the place with search');
+});

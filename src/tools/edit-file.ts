@@ -13,11 +13,17 @@ interface Args {
   replace_all?: boolean;
 }
 
+const MOST_OCCURRENCES = 500_000;
+
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 function occurrences(text: string, part: string, step: number): number[] {
   const starts: number[] = [];
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + step)) starts.push(at);
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + step)) {
+    if (starts.push(at) <= MOST_OCCURRENCES) continue;
+    const fix = 'Add lines around it, or use a command.';
+    throw new HeddleError('RUN-001', `old_string occurs over ${MOST_OCCURRENCES} times, so nothing changed. ${fix}`);
+  }
   return starts;
 }
 

@@ -1,6 +1,9 @@
 import { clip } from '../program/template.ts';
+import { countLines } from './pages.ts';
 
 const LINES_QUOTED = 30;
+/** Comparing each line of a longer file would take too much memory. */
+const MOST_LINES = 200_000;
 /** A line that is all over the file, such as a closing brace, says nothing of where a piece belongs. */
 const COMMON = 200;
 
@@ -45,6 +48,7 @@ function alignByWords(lines: string[], [first = '']: string[]): number | undefin
 export function explainMismatch(text: string, old: string, replacement: string): string {
   const done = replacement.trim().length >= 8 && !old.includes(replacement) && text.includes(replacement);
   const note = done ? 'new_string is there already, so this edit may have been made. ' : '';
+  if (countLines(text) > MOST_LINES) return `${note}Find the place with search, and copy it from there.`;
   const lines = text.replace(/^\uFEFF/, '').split('\n');
   const wanted = old.split('\n');
   while (wanted[0] === '') wanted.shift();

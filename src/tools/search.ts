@@ -32,16 +32,29 @@ function excerpt(line: string, at = 0): string {
   return `${start > 0 ? '…' : ''}${part}${start + LINE_CHARACTERS < line.length ? '…' : ''}`;
 }
 
+/** A list of a file's lines can take many times the memory of the file. */
+function* eachLine(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf('\n', start);
+    yield end < 0 ? text.slice(start) : text.slice(start, text[end - 1] === '\r' ? end - 1 : end);
+    start = end + 1 || text.length;
+  }
+}
+
 function matchesIn(path: string, text: string, { expression, clue }: Pattern, around: number, most: number): Match[] {
-  const lines = text.split(/\r?\n/);
-  if (lines.at(-1) === '') lines.pop();
-  const near = (from: number, to: number): string[] => lines.slice(Math.max(0, from), to).map((line) => excerpt(line));
   const matches: Match[] = [];
-  for (const [index, line] of lines.entries()) {
-    const at = clue.test(line) ? line.search(expression) : -1;
-    if (at < 0) continue;
-    const [before, after] = [near(index - around, index), near(index + 1, index + 1 + around)];
-    if (matches.push({ path, line: index + 1, text: excerpt(line, at), before, after }) >= most) break;
+  const before: string[] = [];
+  let number = 0;
+  for (const line of eachLine(text)) {
+    number++;
+    for (const match of around > 0 ? matches.slice(-around) : []) {
+      if (number - match.line <= around) match.after.push(excerpt(line));
+    }
+    if (matches.length < most) {
+      const at = clue.test(line) ? line.search(expression) : -1;
+      if (at >= 0) matches.push({ path, line: number, text: excerpt(line, at), before: [...before], after: [] });
+    } else if (number >= (matches.at(-1)?.line ?? 0) + around) break;
+    if (around > 0 && before.push(excerpt(line)) > around) before.shift();
   }
   return matches;
 }

@@ -15,7 +15,11 @@ function linesOf(text: string): string[] {
 function shownLines(text: string): string[] {
   const head = text.split('\n', MOST_LINES + 1);
   if (head.length <= MOST_LINES) return linesOf(text);
-  return [...linesOf(head.slice(0, MOST_LINES / 2).join('\n')), '… cut here; --json prints all …', ...linesOf(text.slice(-TAIL_CHARACTERS))];
+  return [
+    ...linesOf(head.slice(0, MOST_LINES / 2).join('\n')),
+    '… cut here; --json prints all …',
+    ...linesOf(text.slice(-TAIL_CHARACTERS)),
+  ];
 }
 
 /** The bar sets quoted text apart from Heddle's own words. */
