@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { digest, sha256 } from '../program/digest.ts';
 import type { Receipt } from './events.ts';
 
@@ -12,7 +13,10 @@ export type Hop = { left: string } | { right: string } | { caller: string };
 
 /** An event's place in its frame's chain. The first event of a frame has the empty text before it. */
 export function link(previous: string, json: string): string {
-  return sha256(previous + json);
+  // Joining the two would copy a large event.
+  return json.length < 1 << 20
+    ? sha256(previous + json)
+    : createHash('sha256').update(previous).update(json).digest('hex');
 }
 
 export function traceId(run: string, frame: string): string {
