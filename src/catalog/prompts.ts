@@ -33,6 +33,7 @@ export class Prompts {
   private readonly shelves: Shelves;
   private readonly maxFileMb: number;
   private readonly documents = new Map<string, Document>();
+  private readonly roles = new Map<string, RoleSource>();
   private readonly nameLists = new Map<string, string[]>();
 
   constructor(shelves: Shelves, maxFileMb: number) {
@@ -105,8 +106,10 @@ export class Prompts {
   }
 
   role(name: string, shelf: Shelf): RoleSource {
-    const { body, ...role } = this.named('agents', name, shelf);
-    return { ...role, prompt: body };
+    return remembered(this.roles, `${shelf.prefix}\n${name}`, () => {
+      const { body, ...role } = this.named('agents', name, shelf);
+      return { ...role, prompt: body };
+    });
   }
 
   skill(name: string, workspace: Shelf): Skill & { id: string } {

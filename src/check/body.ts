@@ -13,23 +13,18 @@ export interface Body {
   inputs: Map<string, InputSyntax>;
   /** Some input is a command. */
   takesCommands: boolean;
-  /** Where each top-level step stands. Of two with one name, the first counts. */
-  places: Map<string, number>;
+  places: Unit['places'];
   /** The type of a step's value, which references need and which may itself follow references. */
   typeOf(node: Node): Schema;
-  /** The types of steps' values, as far as they have been asked for. */
-  types: Map<Node, Schema>;
-  /** How many of those are being worked out, one inside another. */
+  /** How many such types are being worked out, one inside another. */
   nesting: number;
 }
 
 export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax): Body {
-  const { base } = unit;
+  const { base, places } = unit;
   const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
-  const places = new Map<string, number>();
-  for (let place = unit.steps.length - 1; place >= 0; place--) places.set((unit.steps[place] as Node).step.name, place);
   const takesCommands = [...inputs.values()].some(({ kind }) => kind === 'exec');
   const typeOf = (node: Node): Schema => valueType(body, node);
-  const body: Body = { typeOf, world, unit, syntax, base, inputs, takesCommands, places, types: new Map(), nesting: 0 };
+  const body: Body = { typeOf, world, unit, syntax, base, inputs, takesCommands, places, nesting: 0 };
   return body;
 }

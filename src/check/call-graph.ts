@@ -7,7 +7,7 @@ export function unitOf(world: World, source: SourceFile): Unit {
   let unit = world.units.get(source.id);
   if (!unit) {
     const { syntax, diagnostics } = parseSource(source, world.sources.settings.limits);
-    unit = { source, syntax, diagnostics: [...diagnostics], steps: [], nodes: [], calls: [] };
+    unit = { source, syntax, diagnostics: [...diagnostics], steps: [], places: new Map(), nodes: [], calls: [] };
     world.units.set(source.id, unit);
   }
   return unit;

@@ -3,7 +3,7 @@ import type { Hook, Source } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Body } from './body.ts';
 import { isCommandInput } from './references.ts';
-import { type Command, type Node, positionOf } from './unit.ts';
+import { type Command, type Node, NONE, positionOf } from './unit.ts';
 
 function takesCommand({ callee }: Node, name: string): boolean {
   return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;
@@ -38,11 +38,11 @@ export function commandsOf(node: Node): Command[] {
   const { step } = node;
   const bound =
     step.inputs.length === 0
-      ? []
+      ? NONE
       : step.inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
   if (step.kind === 'script') {
     const { command, args, stdin, trusted } = step;
-    const own = { argv: [[command], ...args], at: positionOf(step, 'script'), stdin, trusted };
+    const own = { argv: [[command] as Template].concat(args), at: positionOf(step, 'script'), stdin, trusted };
     return bound.length === 0 ? [own] : [...bound, own];
   }
   if (step.kind !== 'agent' || step.preHooks.length + step.postHooks.length === 0) return bound;

@@ -11,6 +11,8 @@ import {
 /** Stands for any text among a step's results. */
 export const ANY_RESULT = '*';
 
+export const PASS = ['pass'];
+
 /** What a visit leaves: nothing, a value not of its type (`null`, or a failed command's output), or its value. */
 const UNSET = 0;
 export const BLANK = 1;
@@ -19,7 +21,8 @@ export const SET = 2;
 /** One way to leave a step. */
 export interface Exit {
   to: string | null;
-  result: string;
+  /** Each of these leaves this way. */
+  results: string[];
   leaves: typeof UNSET | typeof BLANK | typeof SET;
   /** No person was asked, though the step may have a gate. */
   unheld?: boolean;
@@ -46,22 +49,22 @@ const USUAL: Marks = {};
 const RARE: Marks = { rare: true };
 const UNHELD: Marks = { unheld: true };
 
-function add(exits: Exit[], to: Target, result: string, leaves: Exit['leaves'], marks = USUAL): void {
-  if (to !== undefined) exits.push({ to, result, leaves, unheld: marks.unheld, fails: marks.fails, rare: marks.rare });
+function add(exits: Exit[], to: Target, results: string[], leaves: Exit['leaves'], marks = USUAL): void {
+  if (to !== undefined) exits.push({ to, results, leaves, unheld: marks.unheld, fails: marks.fails, rare: marks.rare });
 }
 
 function addForResult(exits: Exit[], step: StepSyntax, result: string, below: string | null): void {
   const approved = step.gate && conditionFor(step, 'approved');
   if (hasGateAfter(step)) {
     const overruled = result === 'rejected' || (approved !== undefined && conditionFor(step, result) === undefined);
-    add(exits, routeWhenApproved(step, result, below), overruled ? 'approved' : result, SET);
-    if (result === 'rejected') add(exits, conditionFor(step, result), result, SET, UNHELD);
+    add(exits, routeWhenApproved(step, result, below), [overruled ? 'approved' : result], SET);
+    if (result === 'rejected') add(exits, conditionFor(step, result), [result], SET, UNHELD);
     return;
   }
   const to = firstRoute(routeFor(step, result, below), result === 'pass' ? approved : undefined);
   // With no route the run holds, and a resume visits the step again.
-  if (to === undefined) add(exits, step.name, result, SET, RARE);
-  else add(exits, to, result, SET, { fails: to === null && result === 'fail' && step.onFail !== 'continue' });
+  if (to === undefined) add(exits, step.name, [result], SET, RARE);
+  else add(exits, to, [result], SET, { fails: to === null && result === 'fail' && step.onFail !== 'continue' });
 }
 
 function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surroundings): void {
@@ -73,7 +76,7 @@ function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surr
   const leave = (past: Target, leaves: Exit['leaves'], rare?: boolean): void => {
     const held = hasGateAfter(step) && (past !== undefined || goesOn);
     const to = firstRoute(routed, held ? routeWhenApproved(step, 'fail', below) : past);
-    add(exits, to, 'fail', leaves, { rare, unheld: routed !== undefined, fails: to === null && !goesOn });
+    add(exits, to, ['fail'], leaves, { rare, unheld: routed !== undefined, fails: to === null && !goesOn });
   };
   if (step.kind !== 'script' && step.kind !== 'broken') return leave(onward, UNSET);
   const helper = step.next && isAgent(step.next) ? step.next : undefined;
@@ -85,16 +88,18 @@ function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surr
 export function exitsOf(step: StepSyntax, around: Surroundings): Exit[] {
   const { below, results } = around;
   const exits: Exit[] = [];
-  if (step.kind === 'end') add(exits, null, 'pass', SET, { fails: step.status === 'failed' });
+  if (step.kind === 'end') add(exits, null, PASS, SET, { fails: step.status === 'failed' });
   else {
-    for (const result of results) addForResult(exits, step, result, below);
+    const areAlike = step.conditions.length === 0 && !step.gate && results.length > 0 && !results.includes('fail');
+    if (areAlike) add(exits, routeFor(step, 'pass', below), results, SET);
+    else for (const result of results) addForResult(exits, step, result, below);
     addForFailure(exits, step, around);
   }
-  if (step.when !== undefined) add(exits, routeWhenSkipped(step, below), 'skipped', BLANK, UNHELD);
-  if (step.gate) add(exits, conditionFor(step, 'rejected'), 'rejected', step.gate.before ? BLANK : SET);
+  if (step.when !== undefined) add(exits, routeWhenSkipped(step, below), ['skipped'], BLANK, UNHELD);
+  if (step.gate) add(exits, conditionFor(step, 'rejected'), ['rejected'], step.gate.before ? BLANK : SET);
   // An agent may ask for another visit, and a person may send gated work back.
   if ((step.kind === 'agent' && !step.javascript) || hasGateAfter(step)) {
-    add(exits, step.name, 'pass', step.returns ? UNSET : SET, RARE);
+    add(exits, step.name, PASS, step.returns ? UNSET : SET, RARE);
   }
   return exits;
 }

@@ -7,9 +7,9 @@ import type { Node } from './unit.ts';
 
 export interface Query {
   /** One of these steps has to have run. */
-  steps: string[];
+  steps: Node[];
   leaves: typeof BLANK | typeof SET;
-  /** A top-level step, or `undefined` for the workflow's return. */
+  /** A step, or `undefined` for the workflow's return. */
   at?: Node;
   /** Counts the rare ways too. */
   strictly?: boolean;
@@ -18,7 +18,7 @@ export interface Query {
 /** The routes of one workflow. A step is known by its place in the file, and the place after the last is the end. */
 export interface Flow {
   places: Map<string, number>;
-  exits: Exit[][];
+  exitsAt(place: number): Exit[];
   graph: Graph;
   /** The places that can be reached. */
   reached: number[];
@@ -40,92 +40,98 @@ function resultsToFollow({ step }: Node, results: string[]): string[] {
   return [...new Set([...results, ...written.filter((result) => results.includes(ANY_RESULT) || !isGates(result))])];
 }
 
+/** An exit that leads to a step or to the workflow's return. */
+interface Way extends Pick<Exit, 'results' | 'leaves' | 'rare'> {
+  from: number;
+  to: number;
+}
+
 /** Only a way in from its own loop can find a step exhausted, so the `exhausted` route goes on from there. */
-function withExhaustion(steps: Node[], { exits, places, graph }: Pick<Flow, 'exits' | 'places' | 'graph'>): Exit[][] {
-  if (steps.every(({ step }) => conditionFor(step, 'exhausted') === undefined)) return exits;
+function withExhaustion(ways: Way[], graph: Graph, whenExhausted: Map<number, number>): Way[] {
+  if (whenExhausted.size === 0) return ways;
   const groupOf = new Map(components(graph).flatMap((group) => group.map((place) => [place, group])));
-  return exits.map((ways, from) =>
-    ways.flatMap((way) => {
-      const targets = new Set([way.to]);
-      for (const name of targets) {
-        const place = places.get(name ?? '') ?? -1;
-        const step = groupOf.get(place) === groupOf.get(from) ? steps[place]?.step : undefined;
-        const next = step && conditionFor(step, 'exhausted');
-        if (next !== undefined) targets.add(next);
-      }
-      return [...targets].map((to) => (to === way.to ? way : { ...way, to }));
-    }),
-  );
-}
-
-/** Three vertices for each step: arriving, having some value, and having its own. Each exit starts from one. */
-function valueGraph(exits: Exit[][], places: Flow['places'], strictly: boolean): Graph {
-  const edges: number[] = [];
-  exits.forEach((ways, place) => {
-    edges.push(3 * place, 3 * place + BLANK, 3 * place + BLANK, 3 * place + SET);
-    for (const { to, leaves, fails, rare } of ways) {
-      if (fails || (rare && !strictly)) continue;
-      const target = to === null ? exits.length : places.get(to);
-      if (target !== undefined) edges.push(3 * place + leaves, 3 * target);
+  return ways.flatMap((way) => {
+    const targets = new Set([way.to]);
+    for (const place of targets) {
+      if (groupOf.get(place) === groupOf.get(way.from)) targets.add(whenExhausted.get(place) ?? place);
     }
+    return [...targets].map((to) => ({ ...way, to }));
   });
-  return graphOf(3 * exits.length + 1, edges);
 }
 
-/** A route to no step is refused elsewhere, and counts as an end. */
-function routeGraph(steps: Node[], exits: Exit[][], places: Flow['places']): Graph {
-  const edges: number[] = [];
-  const lastFrom = Array<number>(steps.length + 1).fill(-1);
-  const connect = (from: number, name: string | null): void => {
-    const to = places.get(name ?? '') ?? steps.length;
-    if (lastFrom[to] !== from) edges.push(from, to);
-    lastFrom[to] = from;
+/** Three vertices for each step: arriving, having some value, and having its own. Each way starts from one. */
+function valueGraph(ways: Way[], end: number, strictly: boolean): Graph {
+  const followed = strictly ? ways : ways.filter(({ rare }) => !rare);
+  const edges = new Int32Array(4 * end + 2 * followed.length);
+  let at = 0;
+  const connect = (from: number, to: number): void => {
+    edges[at++] = from;
+    edges[at++] = to;
   };
-  steps.forEach(({ step }, place) => {
-    for (const { to } of exits[place] as Exit[]) connect(place, to);
-    const exhausted = conditionFor(step, 'exhausted');
-    if (exhausted !== undefined) connect(place, exhausted);
-  });
-  return graphOf(steps.length + 1, edges);
+  for (let place = 0; place < end; place++) {
+    connect(3 * place, 3 * place + BLANK);
+    connect(3 * place + BLANK, 3 * place + SET);
+  }
+  followed.forEach(({ from, to, leaves }) => connect(3 * from + leaves, 3 * to));
+  return graphOf(3 * end + 1, edges);
 }
 
-function resultsAtEnd(exits: Exit[][], reached: number[]): string[] {
-  const results = new Set<string>();
-  for (const place of reached) {
-    for (const { to, fails, result } of exits[place] ?? []) {
-      if (!to && !fails) results.add(result === 'fail' || result === 'skipped' ? 'pass' : result);
-    }
-  }
-  return [...results].sort();
+function routesOf({ unit: { steps }, places }: Body, exitsAt: Flow['exitsAt']): { graph: Graph; ways: Way[] } {
+  const end = steps.length;
+  const edges: number[] = [];
+  const ways: Way[] = [];
+  const whenExhausted = new Map<number, number>();
+  const lastFrom = new Int32Array(end + 1).fill(-1);
+  /** A route to no step is refused elsewhere. It counts as an end, but not as a return. */
+  const connect = (from: number, name: string | null): number | undefined => {
+    const to = name === null ? end : places.get(name);
+    if (lastFrom[to ?? end] !== from) edges.push(from, to ?? end);
+    lastFrom[to ?? end] = from;
+    return to;
+  };
+  steps.forEach(({ step }, from) => {
+    exitsAt(from).forEach(({ to: name, results, leaves, rare, fails }) => {
+      const to = connect(from, name);
+      if (to !== undefined && !fails) ways.push({ from, to, results, leaves, rare });
+    });
+    const exhausted = conditionFor(step, 'exhausted');
+    const to = exhausted === undefined ? undefined : connect(from, exhausted);
+    if (to !== undefined) whenExhausted.set(from, to);
+  });
+  const graph = graphOf(end + 1, edges);
+  return { graph, ways: withExhaustion(ways, graph, whenExhausted) };
 }
 
 export function flowOf(body: Body): Flow {
-  const {
-    unit: { steps },
-    places,
-  } = body;
+  const { places } = body;
+  const { steps } = body.unit;
+  const end = steps.length;
   const leadsToAgent = (name: string): boolean => isAgent(steps[places.get(name) ?? -1]);
-  const exits = steps.map((node, place) =>
-    exitsOf(node.step, {
-      below: steps[place + 1]?.step.name ?? null,
-      results: resultsToFollow(node, resultsOf(body, node)),
-      isAgent: leadsToAgent,
-    }),
-  );
-  const graph = routeGraph(steps, exits, places);
+  function exitsAt(place: number): Exit[] {
+    const node = steps[place] as Node;
+    const below = place + 1 < end ? (steps[place + 1] as Node).step.name : null;
+    return exitsOf(node.step, { below, results: resultsToFollow(node, resultsOf(body, node)), isAgent: leadsToAgent });
+  }
+  const { graph, ways } = routesOf(body, exitsAt);
   const reached = reach(graph, 0);
-  const ways = withExhaustion(steps, { places, exits, graph });
+  const isReached = reached.length === graph.size ? undefined : new Set(reached);
+  const returns = ways.filter(({ from, to }) => to === end && (isReached?.has(from) ?? true));
+  const results = returns
+    .flatMap((way) => way.results)
+    .map((result) => (result === 'fail' || result === 'skipped' ? 'pass' : result));
   const trees: ReturnType<typeof dominance>[] = [];
   return {
     places,
-    exits,
+    exitsAt,
     graph,
     reached,
-    results: resultsAtEnd(ways, reached),
-    always({ steps: names, leaves, at, strictly = false }) {
-      const passes = (trees[Number(strictly)] ??= dominance(valueGraph(ways, places, strictly)));
-      const through = names.map((name) => 3 * (places.get(name) as number) + leaves);
-      return passes(through, 3 * (at ? (places.get(at.step.name) as number) : steps.length));
+    results: [...new Set(results)].sort(),
+    always({ steps: through, leaves, at, strictly = false }) {
+      const passes = (trees[Number(strictly)] ??= dominance(valueGraph(ways, end, strictly)));
+      return passes(
+        through.map(({ place }) => 3 * place + leaves),
+        3 * (at ? at.place : end),
+      );
     },
   };
 }

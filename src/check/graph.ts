@@ -3,20 +3,20 @@
 /** Vertex `v` leads to the `targets` from `starts[v]` up to `starts[v + 1]`. */
 export interface Graph {
   size: number;
-  starts: number[];
-  targets: number[];
+  starts: Int32Array;
+  targets: Int32Array;
 }
 
 const NONE = -1;
 
-function filled(length: number, value: number): number[] {
-  return Array<number>(length).fill(value);
+function filled(length: number, value: number): Int32Array {
+  return new Int32Array(length).fill(value);
 }
 
 /** `edges` has two entries for each edge: where it starts, and where it leads. Their order is kept. */
-export function graphOf(size: number, edges: number[]): Graph {
-  const starts = filled(size + 1, 0);
-  const targets = filled(edges.length / 2, 0);
+export function graphOf(size: number, edges: number[] | Int32Array): Graph {
+  const starts = new Int32Array(size + 1);
+  const targets = new Int32Array(edges.length / 2);
   for (let at = 0; at < edges.length; at += 2) (starts[edges[at] as number] as number)++;
   for (let vertex = 0; vertex < size; vertex++) (starts[vertex + 1] as number) += starts[vertex] as number;
   for (let at = edges.length - 2; at >= 0; at -= 2) {
@@ -26,11 +26,13 @@ export function graphOf(size: number, edges: number[]): Graph {
 }
 
 export function targetsOf({ starts, targets }: Graph, vertex: number): number[] {
-  return targets.slice(starts[vertex], starts[vertex + 1]);
+  const found: number[] = [];
+  for (let at = starts[vertex] as number; at < (starts[vertex + 1] as number); at++) found.push(targets[at] as number);
+  return found;
 }
 
 export function reversed({ size, starts, targets }: Graph): Graph {
-  const edges = filled(2 * targets.length, 0);
+  const edges = new Int32Array(2 * targets.length);
   for (let from = 0, at = 0; from < size; from++) {
     for (; at < (starts[from + 1] as number); at++) {
       edges[2 * at] = targets[at] as number;
@@ -41,7 +43,7 @@ export function reversed({ size, starts, targets }: Graph): Graph {
 }
 
 /** Searches share `followed`, which has the next edge of each vertex that one of them has met. */
-function search({ starts, targets }: Graph, start: number, followed: number[]): number[] {
+function search({ starts, targets }: Graph, start: number, followed: Int32Array): number[] {
   const finished: number[] = [];
   if (followed[start] !== NONE) return finished;
   const path = [start];
@@ -71,25 +73,27 @@ export function reach(graph: Graph, start: number, avoided: number[] = []): numb
 export function components(graph: Graph): number[][] {
   const order = reach(graph, 0);
   const before = reversed(graph);
-  const followed = filled(graph.size, 0);
+  const followed = new Int32Array(graph.size);
   for (const vertex of order) followed[vertex] = NONE;
   return order.map((vertex) => search(before, vertex, followed)).filter((group) => group.length > 0);
 }
 
 /** The graph with each vertex known by its rank in `order`, and each edge turned round. Deepest ways in come first. */
-function waysIn({ starts, targets }: Graph, order: number[], ranks: number[]): Graph {
-  const edges: number[] = [];
+function waysIn({ starts, targets }: Graph, order: number[], ranks: Int32Array): Graph {
+  const edges = new Int32Array(2 * targets.length);
+  let end = 0;
   for (let rank = order.length - 1; rank >= 0; rank--) {
     const from = order[rank] as number;
     for (let at = starts[from] as number; at < (starts[from + 1] as number); at++) {
-      edges.push(ranks[targets[at] as number] as number, rank);
+      edges[end++] = ranks[targets[at] as number] as number;
+      edges[end++] = rank;
     }
   }
-  return graphOf(order.length, edges);
+  return graphOf(order.length, edges.subarray(0, end));
 }
 
 /** By rank, the last vertex that every path to each one passes (Cooper, Harvey and Kennedy). */
-function immediateDominators({ size, starts, targets }: Graph): number[] {
+function immediateDominators({ size, starts, targets }: Graph): Int32Array {
   const above = filled(size, NONE);
   above[0] = 0;
   for (let changed = true; changed; ) {
@@ -122,21 +126,22 @@ export function dominance(graph: Graph): (through: number[], target: number) => 
   // Each vertex gets a range of numbers, which holds the ranges of all that it dominates.
   const sizes = filled(order.length, 1);
   for (let rank = order.length - 1; rank > 0; rank--) (sizes[above[rank] as number] as number) += sizes[rank] as number;
-  const firsts = filled(order.length, 0);
+  const firsts = new Int32Array(order.length);
   const used = filled(order.length, 1);
   for (let rank = 1; rank < order.length; rank++) {
     const parent = above[rank] as number;
     firsts[rank] = (firsts[parent] as number) + (used[parent] as number);
     (used[parent] as number) += sizes[rank] as number;
   }
+  const dominates = (rank: number, target: number): boolean => {
+    const offset = (firsts[target] as number) - (firsts[rank] as number);
+    return offset >= 0 && offset < (sizes[rank] as number);
+  };
   return (through, vertex) => {
     const target = ranks[vertex] as number;
     if (target === NONE) return true;
-    const dominates = (rank: number): boolean => {
-      const offset = (firsts[target] as number) - (firsts[rank] as number);
-      return offset >= 0 && offset < (sizes[rank] as number);
-    };
+    if (through.some((one) => ranks[one] !== NONE && dominates(ranks[one] as number, target))) return true;
     const reached = through.map((one) => ranks[one] as number).filter((rank) => rank !== NONE);
-    return reached.some(dominates) || (reached.length > 1 && !reach(before, target, reached).includes(0));
+    return reached.length > 1 && !reach(before, target, reached).includes(0);
   };
 }

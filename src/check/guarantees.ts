@@ -17,7 +17,7 @@ export function traitsOf(body: Body): Traits {
     runsCommands: beneath('runsCommands') || nodes.some((node) => commandCount(body, node) > 0),
     authorsCommands: isAuthors && (beneath('authorsCommands') || hasCommands),
     trustsCommands: isAuthors && (beneath('trustsCommands') || written.some(({ trusted }) => trusted)),
-    namesItsRun: beneath('namesItsRun') || mentionsOf(unit, syntax).some(({ reference }) => reference[0] === 'run'),
+    namesItsRun: beneath('namesItsRun') || mentionsOf(unit, syntax, 'run').length > 0,
   };
 }
 

@@ -37,6 +37,7 @@ function sourceMeaning(source: Source): unknown {
 }
 
 function bindingsMeaning(bindings: Binding[]): unknown {
+  if (bindings.length === 0) return {};
   return Object.fromEntries(bindings.map(({ name, source, required }) => [name, [sourceMeaning(source), required]]));
 }
 

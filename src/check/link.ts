@@ -2,7 +2,7 @@ import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/
 import type { SkillUse } from '../program/program.ts';
 import { linkAgent, refuseTool } from './capabilities.ts';
 import type { Missing, SourceFile } from './sources.ts';
-import { type Node, refuse, type Unit, type World } from './unit.ts';
+import { type Node, NONE, refuse, type Unit, type World } from './unit.ts';
 
 export interface Linker {
   world: World;
@@ -11,9 +11,6 @@ export interface Linker {
   /** What each role's name stands for in this file. */
   roles: Map<string, string | Missing>;
 }
-
-/** A node's lists are replaced, never added to, so the empty ones can all be this one. */
-const NONE: never[] = [];
 
 function skillsOf({ world, unit }: Linker, written: SkillsSyntax): SkillUse {
   const keysOf = (names: Located<string>[]): string[] =>
@@ -48,9 +45,10 @@ function calleeOf({ world, unit, load }: Linker, step: CallSyntax): Unit | undef
   return callee;
 }
 
-function linkStep(linker: Linker, step: StepSyntax, parent?: Node): Node {
+function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node): Node {
   const node: Node = {
     step,
+    place,
     parent,
     children: NONE,
     callee: undefined,
@@ -59,14 +57,16 @@ function linkStep(linker: Linker, step: StepSyntax, parent?: Node): Node {
     tools: NONE,
     workflows: NONE,
     skills: undefined,
+    type: undefined,
     commands: NONE,
   };
   linker.unit.nodes.push(node);
   if ((step.kind === 'agent' || step.kind === 'call') && step.skills) node.skills = skillsOf(linker, step.skills);
   if (step.kind === 'agent') linkAgent(linker, node, step);
   else if (step.kind === 'call') node.callee = calleeOf(linker, step);
-  else if (step.kind === 'parallel') node.children = step.branches.map((branch) => linkStep(linker, branch, node));
-  else if (step.kind === 'for_each') node.children = [linkStep(linker, step.body, node)];
+  else if (step.kind === 'parallel')
+    node.children = step.branches.map((branch) => linkStep(linker, branch, place, node));
+  else if (step.kind === 'for_each') node.children = [linkStep(linker, step.body, place, node)];
   else if (step.kind === 'tool') {
     node.tool = linker.world.tools.get(step.tool.value);
     if (!node.tool) refuseTool(linker, step.tool);
@@ -77,5 +77,9 @@ function linkStep(linker: Linker, step: StepSyntax, parent?: Node): Node {
 /** Looks up every name in a file that stands for something outside it. */
 export function link(world: World, unit: Unit, load: Linker['load']): void {
   const linker = { world, unit, load, roles: new Map() };
-  unit.steps = unit.syntax?.steps.map((step) => linkStep(linker, step)) ?? [];
+  unit.steps = (unit.syntax?.steps ?? []).map((step, index) => {
+    const first = unit.places.get(step.name);
+    if (first === undefined) unit.places.set(step.name, index);
+    return linkStep(linker, step, first ?? index);
+  });
 }

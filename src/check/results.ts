@@ -2,7 +2,7 @@ import { verdictsOf } from '../program/routes.ts';
 import type { Schema } from '../schema/json.ts';
 import { typesOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
-import { ANY_RESULT } from './exits.ts';
+import { ANY_RESULT, PASS } from './exits.ts';
 import { valueType } from './types.ts';
 import type { Node } from './unit.ts';
 
@@ -31,7 +31,7 @@ export function resultsOf(body: Body, node: Node): string[] {
     const results = callee?.syntax?.damaged.anywhere ? undefined : callee?.summary?.workflow.contract.results;
     return results?.length ? results : [ANY_RESULT];
   }
-  if (step.kind !== 'agent' || step.javascript) return ['pass'];
+  if (step.kind !== 'agent' || step.javascript) return PASS;
   const { options, required } = verdictsOf(step);
-  return required ? options : [...options, 'pass'];
+  return required ? options : options.concat(PASS);
 }

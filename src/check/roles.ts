@@ -26,13 +26,13 @@ export function matching(patterns: string[], names: string[]): string[] {
 export function roleKey(world: World, name: string, from: SourceFile): string | Missing {
   const found = world.sources.role(name, from);
   if ('missing' in found) return found;
-  const { id, ...role } = found;
-  if (!world.roles.has(id)) {
+  if (!world.roles.has(found.id)) {
+    const { id, ...role } = found;
     const { tools, workflows: _workflows, ...choice } = own(world.sources.settings.agents, name) ?? {};
     const patterns = tools ?? own(BUILTIN_TOOLS, name) ?? READING_TOOLS;
     world.roles.set(id, { ...role, ...choice, tools: matching(patterns, toolNames(world)) });
   }
-  return id;
+  return found.id;
 }
 
 export function everyRole(world: World, from: SourceFile): string[] {

@@ -8,6 +8,7 @@ import { BLANK, SET } from './exits.ts';
 import type { Flow, Query } from './flow.ts';
 import { type Meaning, meaningOf, sourceType } from './references.ts';
 import { bounded, possibleType } from './types.ts';
+import type { Node } from './unit.ts';
 
 export function plainInput({ at: _at, ...input }: InputSyntax): Input {
   return input;
@@ -40,7 +41,7 @@ export function isAlwaysSet(
   { at, strictly }: Pick<Query, 'at' | 'strictly'>,
 ): boolean {
   if (meanings.some(({ step }) => !step)) return true;
-  const steps = meanings.map(({ step }) => step?.step.name as string);
+  const steps = meanings.map(({ step }) => step as Node);
   return flow.always({ at, strictly, steps, leaves: meanings.some(({ fields }) => fields.length > 0) ? SET : BLANK });
 }
 
@@ -50,7 +51,7 @@ function outputType(body: Body, flow: Flow, { source }: BindingSyntax): Schema {
   const meanings = source.refs.map((reference) => meaningOf(body, {}, reference)).filter((one) => 'schema' in one);
   if (meanings.length < source.refs.length) return {};
   const types = meanings.map((meaning) => {
-    const steps = meaning.step && [meaning.step.step.name];
+    const steps = meaning.step && [meaning.step];
     return steps && flow.always({ steps, leaves: SET, strictly: true }) ? meaning.schema : possibleType(meaning);
   });
   const isSet = isAlwaysSet(flow, meanings.filter(isWhole), { strictly: true });

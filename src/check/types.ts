@@ -89,12 +89,12 @@ export function givenType(body: Body, node: Node): Schema {
 
 /** The type of a step's value. A step that depends on its own value, through a loop, sees that as `any`. */
 export function valueType(body: Body, node: Node): Schema {
-  const known = node.step.returns ?? body.types.get(node);
+  const known = node.step.returns ?? node.type;
   if (known || body.nesting > DEEPEST_NESTING) return known ?? {};
-  body.types.set(node, {});
+  node.type = {};
   body.nesting++;
   const schema = givenType(body, node);
   body.nesting--;
-  body.types.set(node, schema);
+  node.type = schema;
   return schema;
 }

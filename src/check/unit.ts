@@ -5,6 +5,7 @@ import type { Contract, Effects, Guarantees, ToolSignature } from '../program/co
 import type { Code, Diagnostic } from '../program/errors.ts';
 import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
+import type { Schema } from '../schema/json.ts';
 import type { Body } from './body.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
@@ -61,6 +62,8 @@ export interface Command {
 /** A step, with what its names stand for. Whatever is absent did not resolve, or does not apply. */
 export interface Node {
   step: StepSyntax;
+  /** Of the top-level step that it is, or is inside: where the first one of that name stands. */
+  place: number;
   parent?: Node;
   children: Node[];
   callee?: Unit;
@@ -70,6 +73,8 @@ export interface Node {
   tools: string[];
   workflows: Unit[];
   skills?: SkillUse;
+  /** The type of its value, once that has been asked for. */
+  type?: Schema;
   /** Filled in once its callee is done. */
   commands: Command[];
 }
@@ -112,6 +117,8 @@ export interface Unit {
   diagnostics: Diagnostic[];
   /** The top-level steps. */
   steps: Node[];
+  /** Where each of those stands, by name. Of two with one name, the first counts. */
+  places: Map<string, number>;
   /** Every step, each before those inside it. */
   nodes: Node[];
   calls: Call[];
@@ -126,6 +133,9 @@ export interface Unit {
   /** Absent until a program or an outline is asked for. */
   workflow?: Workflow;
 }
+
+/** A node's lists are replaced, never added to, so the empty ones can all be this one. */
+export const NONE: never[] = [];
 
 /** Each suggestion compares with every candidate, so a file with thousands of faults gets only its first few. */
 const MOST_SUGGESTIONS = 100;
@@ -164,10 +174,13 @@ export function stepMentions({ mentions, inputs }: StepSyntax): Mention[] {
   return inputs.length === 0 ? mentions : mentions.concat(inputs.flatMap((binding) => binding.mentions));
 }
 
-export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax): Mention[] {
-  const all = outputs.flatMap(({ mentions }) => mentions);
-  for (const { step } of nodes) for (const mention of stepMentions(step)) all.push(mention);
-  return all;
+/** Every place where the workflow has a reference that starts with `root`. */
+export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax, root: string): Mention[] {
+  const found: Mention[] = [];
+  const note = (mention: Mention): unknown => mention.reference[0] === root && found.push(mention);
+  nodes.forEach(({ step }) => stepMentions(step).forEach(note));
+  for (const { mentions } of outputs) mentions.forEach(note);
+  return found;
 }
 
 /** The top-level step that a node is, or is inside. */

@@ -51,7 +51,8 @@ export function splitTemplate(node: Scalar, place: Mention['place'], reading: Re
   }
   plain += text.slice(from);
   if (plain !== '') parts.push(plain);
-  return parts;
+  // The copy has no spare room.
+  return parts.slice();
 }
 
 export function template(place: Mention['place'], read: Read<string> = text): Read<Template> {

@@ -47,7 +47,7 @@ export function childOf(node: Node | undefined, key: string): Node | undefined {
 
 /** Adds to `positions` where the value of each other key stands. */
 export function positionsIn<P extends Record<string, At>>({ entries }: Mapping, positions: P): P {
-  for (const { key, value } of entries) (positions as Record<string, At>)[key.text] ??= value.at;
+  entries.forEach(({ key, value }) => ((positions as Record<string, At>)[key.text] ??= value.at));
   return positions;
 }
 

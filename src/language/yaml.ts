@@ -54,6 +54,9 @@ class Builder {
   readonly #text: string;
   readonly #events: Event[];
   readonly #expansion: Expansion;
+  /** Of all the collections that are still open. An array that grew by itself would have room for many more. */
+  readonly #openItems: Node[] = [];
+  readonly #openEntries: Entry[] = [];
   #next = 0;
   /** An empty value has no place of its own, so it takes that of the node before it. */
   #near: At = 0;
@@ -120,22 +123,23 @@ class Builder {
   }
 
   #items(at: At, depth: number): Node[] {
-    const items: Node[] = [];
+    const first = this.#openItems.length;
     this.#near = at;
-    for (let item = this.#node(depth); item; item = this.#node(depth)) items.push(item);
-    return items;
+    for (let item = this.#node(depth); item; item = this.#node(depth)) this.#openItems.push(item);
+    return this.#openItems.splice(first);
   }
 
   #mapping(at: At, depth: number): Node {
-    const entries: Entry[] = [];
+    const first = this.#openEntries.length;
     let foreign: Foreign | undefined;
     this.#near = at;
     for (let key = this.#node(depth); key; key = this.#node(depth)) {
       const value = this.#node(depth) as Node;
       if (key.kind !== 'scalar') foreign ??= key.kind === 'foreign' ? key : foreignKey(at);
-      else if (!foreign) entries.push({ key, value });
+      else if (!foreign) this.#openEntries.push({ key, value });
     }
-    for (const { key } of repeated(entries, keyOf)) this.repeatedKeys.push(repeatedKey(key));
+    const entries = this.#openEntries.splice(first);
+    repeated(entries, keyOf).forEach(({ key }) => this.repeatedKeys.push(repeatedKey(key)));
     return foreign ?? { kind: 'mapping', at, entries };
   }
 }

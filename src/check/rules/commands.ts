@@ -23,6 +23,7 @@ function referencesRun({ commands }: Node, line: BindingSyntax | undefined): [Re
       const problem = `is in the program text of ${program}, which would run it as code`;
       for (const reference of referencesIn(text)) found.push([reference, problem]);
     }
+    if (literal(argv[0]) !== undefined) continue;
     for (const reference of referencesIn(argv[0] ?? [])) found.push([reference, CHOOSES]);
   }
   for (const { reference } of line?.mentions ?? [])

@@ -5,7 +5,7 @@ import type { Body } from '../body.ts';
 import { type Exit, hasGateAfter } from '../exits.ts';
 import type { Flow } from '../flow.ts';
 import { dominance, reach } from '../graph.ts';
-import { mentionsOf, positionOf, refuse, topOf } from '../unit.ts';
+import { positionOf, refuse, stepMentions, topOf } from '../unit.ts';
 
 /** Where approval leads. A verdict such as "revise", whose route comes back to the gate, approves nothing. */
 function approvedPlaces({ places, graph }: Flow, step: StepSyntax, place: number, below: string | null): number[] {
@@ -18,9 +18,10 @@ function approvedPlaces({ places, graph }: Flow, step: StepSyntax, place: number
   return [usual, ...others].filter((target) => target !== place);
 }
 
-function unheldRoutes(step: StepSyntax, exits: Exit[]): Pick<Exit, 'to' | 'result'>[] {
+function unheldRoutes(step: StepSyntax, exits: Exit[]): { to: string | null; result: string }[] {
   const exhausted = conditionFor(step, 'exhausted');
-  return [...exits.filter(({ unheld }) => unheld), ...(exhausted ? [{ to: exhausted, result: 'exhausted' }] : [])];
+  const routes = exits.flatMap(({ to, results, unheld }) => (unheld ? results.map((result) => ({ to, result })) : []));
+  return exhausted ? [...routes, { to: exhausted, result: 'exhausted' }] : routes;
 }
 
 /** A gate after a step guards what approval leads to, so no route that leaves with no hold may get there. */
@@ -30,7 +31,7 @@ function checkBypasses({ unit }: Body, flow: Flow): void {
     if (!hasGateAfter(step) || step.damaged) return;
     const dominates = (passes ??= dominance(flow.graph));
     const guarded = approvedPlaces(flow, step, place, unit.steps[place + 1]?.step.name ?? null);
-    for (const { to, result } of unheldRoutes(step, flow.exits[place] ?? [])) {
+    for (const { to, result } of unheldRoutes(step, flow.exitsAt(place))) {
       const start = flow.places.get(to ?? '');
       // From a step that comes before the gate, all that lies behind it is out of reach, and no search is needed.
       const isSafe = (from: number): boolean =>
@@ -53,7 +54,8 @@ function checkQuestions({ unit, syntax }: Body): void {
     ({ step }) => step.kind === 'ask' && step.returns && typesOf(step.returns).join() === 'boolean',
   );
   if (questions.length === 0) return;
-  const read = new Set(mentionsOf(unit, syntax).map(({ reference }) => reference[0]));
+  const mentions = [...unit.nodes.map(({ step }) => stepMentions(step)), ...syntax.outputs.map((one) => one.mentions)];
+  const read = new Set(mentions.flat().map(({ reference }) => reference[0]));
   for (const node of questions) {
     const { step } = node;
     const routes = new Set(['true', 'false'].map((answer) => conditionFor(step, answer)));

@@ -6,7 +6,7 @@ import type { Body } from '../body.ts';
 import type { Flow } from '../flow.ts';
 import { commandIn, type Meaning, meaningOf, type Site, stepNamed } from '../references.ts';
 import { isAlwaysSet } from '../signature.ts';
-import { hintFor, mentionsOf, type Node, refuse, topOf, warn } from '../unit.ts';
+import { hintFor, mentionsOf, type Node, refuse, warn } from '../unit.ts';
 
 function resolved(body: Body, site: Site, { reference, at, place }: Mention): Meaning | undefined {
   const meaning = meaningOf(body, site, reference);
@@ -31,7 +31,7 @@ function checkSet({ unit, syntax }: Body, flow: Flow, { node, at, references, me
   if (syntax.damaged.anywhere || !meanings.every((meaning) => meaning !== undefined)) return;
   const input = meanings[0]?.input;
   const mayBeLeftOut = !takesNull && input && !input.required && input.default === undefined;
-  if (!mayBeLeftOut && isAlwaysSet(flow, meanings, { at: node && topOf(node) })) return;
+  if (!mayBeLeftOut && isAlwaysSet(flow, meanings, { at: node })) return;
   const text = references.map(referenceText).join(' or ');
   if (mayBeLeftOut) {
     const hint = 'Give the input a "default", or make it required.';
@@ -107,8 +107,7 @@ export function checkWiring(body: Body, flow: Flow): void {
     if (command) refuse(unit, 'WIRE-002', output.at, `${command} is a command, and an output is a value.`, hint);
   }
   if (syntax.damaged.anywhere || syntax.inputs.length === 0) return;
-  const ofInputs = mentionsOf(unit, syntax).filter(({ reference }) => reference[0] === 'input');
-  const read = new Set(ofInputs.map(({ reference }) => reference[1]));
+  const read = new Set(mentionsOf(unit, syntax, 'input').map(({ reference }) => reference[1]));
   for (const { name, at } of syntax.inputs) {
     if (read.has(name) || body.base?.syntax?.inputs.some((input) => input.name === name)) continue;
     warn(unit, 'WIRE-005', at, `The input "${name}" is never used.`, `Read it as input.${name}, or remove it.`);
