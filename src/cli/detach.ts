@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import type { Leg } from './drive.ts';
 import { complain, type Trouble, troubleOf } from './failure.ts';
 import { interruptible } from './interrupt.ts';
@@ -15,40 +15,50 @@ export function isInBackground(): boolean {
   return Boolean(process.env[IN_BACKGROUND]) && process.send !== undefined;
 }
 
+/** With a callback, a parent that has gone is no error. */
+export function tellParent(message: object): void {
+  process.send?.(message, undefined, undefined, () => {});
+}
+
+/** The child's part. The first thing that it tells its parent is the run, or why there is none. */
 export async function work(leg: Leg): Promise<void> {
   delete process.env[IN_BACKGROUND];
-  let told = false;
-  const tellParent = (word: Word): void => {
-    if (!told) process.send?.(word, undefined, undefined, () => process.connected && process.disconnect());
-    told = true;
+  let hasTold = false;
+  const tellOnce = (word: Word): void => {
+    if (!hasTold) tellParent(word);
+    hasTold = true;
   };
   try {
     const { run } = await leg({
       signal: interruptible().signal,
       detached: true,
-      onEvent: (_, id) => tellParent({ run: id }),
-      onWaiting: (id) => tellParent({ run: id }),
+      onEvent: (_, id) => tellOnce({ run: id }),
+      onWaiting: (id) => tellOnce({ run: id }),
     });
-    tellParent({ run });
+    tellOnce({ run });
   } catch (error) {
-    tellParent({ trouble: troubleOf(error) });
+    tellOnce({ trouble: troubleOf(error) });
   }
 }
 
-/** `order` is sent to the child, where its command line does not say what to do. */
-export function launch(order?: object): Promise<Word> {
-  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
+export function launch(): ChildProcess {
+  return spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     env: { ...process.env, [IN_BACKGROUND]: '1' },
   });
-  child.unref();
-  if (order) child.send(order, () => {});
-  return new Promise((resolve, reject) => {
+}
+
+/** After its first word, a child no longer keeps this process alive. */
+export function firstWordOf(child: ChildProcess): Promise<Word> {
+  return new Promise<Word>((resolve, reject) => {
     const message = 'The background process ended before the run started. Try it without --detach.';
     child.once('message', (word) => resolve(word as Word));
     child.once('disconnect', () => setImmediate(resolve, { trouble: { code: 'INTERNAL', message } }));
     child.once('error', reject);
+  }).finally(() => {
+    child.unref();
+    child.channel?.unref();
   });
 }
 
@@ -58,7 +68,7 @@ export async function detach(invocation: Invocation, leg: Leg): Promise<number> 
     await work(leg);
     return EXIT.ok;
   }
-  const word = await launch();
+  const word = await firstWordOf(launch());
   if ('trouble' in word) {
     complain(invocation, word.trouble);
     return EXIT.refused;

@@ -13,12 +13,14 @@ import { openReader } from './reading.ts';
 import { inboxOf, runList, runView } from './runs.ts';
 import { stepViewer, timelineOf } from './steps.ts';
 import type { About, Order, WorkflowView } from './views.ts';
+import type { Writing } from './writing.ts';
 
 export interface Service {
   project: Project;
   scripted: boolean;
   /** Resolves with the run's id once the order is on disk. The run goes on by itself. */
   dispatch(order: Order): Promise<string>;
+  writing: Writing;
 }
 
 const MAX_BODY_MB = 8;
@@ -35,7 +37,7 @@ function refuse(message: string): never {
 export function apiOf(service: Service): Hono {
   const { project, scripted } = service;
   const read = openReader(project);
-  const viewStep = stepViewer(project);
+  const viewStep = stepViewer(project, service.writing);
   const limited = bodyLimit({
     maxSize: MAX_BODY_MB * 2 ** 20,
     onError: () => refuse(`A request may have ${MAX_BODY_MB} MB at most.`),

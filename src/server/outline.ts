@@ -3,6 +3,7 @@ import { initialState } from '../journal/fold.ts';
 import { GENERATED_PROGRAM } from '../journal/fold-steps.ts';
 import { emptyHistory, type History, remember } from '../journal/history.ts';
 import type { Program, Step } from '../program/program.ts';
+import { continued } from './writing.ts';
 
 /** The body of a workflow, in the program that it came with. */
 interface Callee {
@@ -23,12 +24,14 @@ export interface Visit {
   /** Where its frame went after it. */
   next?: string | null;
   doing?: string;
+  /** The text of its model's replies, until it finishes. */
+  written?: string;
   /** The `seq` of its last event, and of its last hold that showed a diff. */
   changed: number;
   diffAt?: number;
 }
 
-/** A run's steps as a tree, which holds no value or report and grows by one event at a time. */
+/** A run's steps as a tree, which holds no finished step's value or report, and grows by one event at a time. */
 export interface Outline {
   program: Program;
   history: History;
@@ -75,5 +78,8 @@ export function extend(outline: Outline, event: RunEvent): void {
   else if (event.type === 'effect.started') visit.doing = event.label;
   else if (event.type === 'effect.finished' && event.key === GENERATED_PROGRAM && event.value) {
     addCallees(outline, event.value as Program);
-  }
+  } else if (event.type === 'effect.finished' && event.kind === 'model') {
+    const { parts = [] } = (event.value ?? {}) as { parts?: { type: string; text?: string }[] };
+    for (const part of parts) if (part.type === 'text') visit.written = continued(visit.written, `${part.text}\n\n`);
+  } else if (event.type === 'step.finished' || event.type === 'step.retried') visit.written = undefined;
 }

@@ -5,11 +5,12 @@ import { scratch } from '../../test/scratch.ts';
 import { openProject } from '../project/project.ts';
 import { carryOut } from './orders.ts';
 import { servePage } from './serve.ts';
+import { Writing } from './writing.ts';
 
 async function served(files = {}) {
   const project = openProject(scratch(files).options);
   const dispatch = async (order) => (await carryOut(project, order, {})).run;
-  const { link, close } = await servePage({ project, dispatch, scripted: false }, 0);
+  const { link, close } = await servePage({ project, dispatch, scripted: false, writing: new Writing() }, 0);
   onTestFinished(() => close().then(() => project.close()));
   const { origin, hash } = new URL(link);
   const headers = { authorization: `Bearer ${hash.slice('#token='.length)}` };

@@ -4,6 +4,7 @@ import type { Project } from '../project/api.ts';
 import type { Visit } from './outline.ts';
 import type { Reading } from './reading.ts';
 import type { StepView, TimelineView } from './views.ts';
+import type { Writing } from './writing.ts';
 
 const PAGE_ROWS = 50;
 
@@ -37,7 +38,10 @@ async function diffAt(project: Project, run: string, seq: number | undefined): P
 }
 
 /** A step's story takes a reading of the whole journal, so the last one is kept until its step changes. */
-export function stepViewer(project: Project): (reading: Reading, address: string) => Promise<StepView> {
+export function stepViewer(
+  project: Project,
+  writing: Writing,
+): (reading: Reading, address: string) => Promise<StepView> {
   let last: { key: string; story: StepDetail & { diff?: string } } | undefined;
   return async ({ visits, state, rowOf }, address) => {
     const { run } = state.start;
@@ -47,10 +51,11 @@ export function stepViewer(project: Project): (reading: Reading, address: string
     const all = visit.above.byName?.get(visit.name) ?? [];
     const at = all.indexOf(visit);
     const siblings = { at, count: all.length, previous: all[at - 1]?.address, next: all[at + 1]?.address };
+    const written = row.status === 'running' ? (visit.written ?? '') + writing.at(run, address) : undefined;
     const key = `${run} ${address} ${visit.changed}`;
     if (last?.key !== key) {
       last = { key, story: { ...(await project.step(run, address)), diff: await diffAt(project, run, visit.diffAt) } };
     }
-    return { ...last.story, ...row, siblings };
+    return { ...last.story, ...row, siblings, written };
   };
 }

@@ -79,6 +79,8 @@ export interface TimelineView {
 }
 
 export interface StepView extends StepDetail, StepRow {
+  /** While it runs, what its model has written so far. */
+  written?: string;
   /** What its gate showed. */
   diff?: string;
   /** Its place among the visits of the same step, or the items of a fan-out. */

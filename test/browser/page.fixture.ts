@@ -15,7 +15,7 @@ afterAll(() => browser?.close());
 /** A scratch project, `heddle ui` on it, and a tab that has followed its link. A fault in the page fails the test. */
 export async function served(files, answers = {}, tab = {}) {
   const project = scratch(files);
-  const scripted = project.answers(answers);
+  const scripted = answers ? project.answers(answers) : [];
   const server = project.start('heddle', 'ui', '--port', '0', '--json', ...scripted);
   const { url } = JSON.parse((await once(server.stdout, 'data'))[0]);
   const { origin, hash } = new URL(url);

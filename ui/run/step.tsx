@@ -36,6 +36,7 @@ function Call({ call: { tool, args, ok, code, output } }: { call: ToolCall }): R
 function tabsOf({
   kind,
   report,
+  written,
   value,
   calls,
   prompt,
@@ -44,6 +45,7 @@ function tabsOf({
   script,
   log,
 }: StepView): Record<string, ReactNode> {
+  const text = written ?? report;
   const edits = editsIn(calls);
   const decided = decisions.map(({ kind: what, by, at, feedback, value: answer }, index) => (
     <section key={index} className="stack">
@@ -52,7 +54,7 @@ function tabsOf({
     </section>
   ));
   return {
-    Report: report && (kind === 'agent' ? <Markdown text={report} /> : <Plain value={report} />),
+    Report: text && (kind === 'agent' ? <Markdown text={text} /> : <Plain value={text} />),
     Value: value !== undefined && value !== null && value !== report && <Plain value={value} />,
     Tools: calls.length > 0 && calls.map((call, at) => <Call key={at} call={call} />),
     Diff: (diff || edits.length > 0) && (

@@ -3,8 +3,9 @@ import { existsSync, fstatSync } from 'node:fs';
 import { type Failure, HeddleError } from '../../program/errors.ts';
 import { carryOut } from '../../server/orders.ts';
 import type { Order } from '../../server/views.ts';
+import { type Piece, passingText, Writing } from '../../server/writing.ts';
 import { parsePort } from '../amounts.ts';
-import { isInBackground, launch, work } from '../detach.ts';
+import { firstWordOf, isInBackground, launch, tellParent, work } from '../detach.ts';
 import { interruptible } from '../interrupt.ts';
 import { flag, type Invocation, misuse } from '../invocation.ts';
 import { present, tell } from '../output.ts';
@@ -12,8 +13,12 @@ import { bold, dim } from '../style.ts';
 import { warning } from '../views/status.ts';
 
 /** Each order gets a process of its own, so that its run outlives the server, and never learns the token. */
-async function dispatch(order: Order): Promise<string> {
-  const word = await launch(order);
+async function dispatch(order: Order, writing: Writing): Promise<string> {
+  const child = launch();
+  child.on('message', (message: object) => 'address' in message && writing.hear(child, message as Piece));
+  child.on('disconnect', () => writing.forget(child));
+  child.send(order, () => {});
+  const word = await firstWordOf(child);
   if ('trouble' in word) throw HeddleError.from(word.trouble as Failure);
   return word.run;
 }
@@ -22,7 +27,9 @@ export async function ui(invocation: Invocation): Promise<number | void> {
   const answers = flag(invocation, 'answers');
   if (isInBackground()) {
     const [order] = (await once(process, 'message')) as [Order];
-    return work(async (watching) => carryOut(await invocation.project(), order, { answers, ...watching }));
+    return work(async (watching) =>
+      carryOut(await invocation.project(), order, { answers, ...passingText(watching, tellParent) }),
+    );
   }
   const port = parsePort(flag(invocation, 'port'));
   if (answers !== undefined && !existsSync(answers)) {
@@ -30,7 +37,9 @@ export async function ui(invocation: Invocation): Promise<number | void> {
   }
   const project = await invocation.project();
   const { servePage } = await import('../../server/serve.ts');
-  const served = await servePage({ project, dispatch, scripted: answers !== undefined }, port);
+  const writing = new Writing();
+  const scripted = answers !== undefined;
+  const served = await servePage({ project, scripted, writing, dispatch: (order) => dispatch(order, writing) }, port);
   const interrupt = interruptible();
   present(invocation, { url: served.link }, () => [
     `Open ${bold(served.link)}`,
