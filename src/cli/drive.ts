@@ -72,6 +72,11 @@ async function openProgress(project: Project, { run, speaks }: Audience): Promis
   return liveProgress(run === undefined ? undefined : await project.show(run), speaks);
 }
 
+/** A cluster's run may have succeeded, though its changes could not be brought here. */
+async function statusOf(invocation: Invocation, run: string): Promise<RunStatus | undefined> {
+  return (await (await invocation.project()).summary(run).catch(() => undefined))?.status;
+}
+
 /** Gives nothing where the run broke off and that has been said. A refusal is thrown. */
 async function walk(invocation: Invocation, leg: Leg, audience: Audience): Promise<Stop | undefined> {
   const progress = await openProgress(await invocation.project(), audience);
@@ -93,7 +98,13 @@ async function walk(invocation: Invocation, leg: Leg, audience: Audience): Promi
     return { summary, report, exit: stoppedBySignal ? interrupt.exit() : EXIT_BY_STATUS[summary.status] };
   } catch (error) {
     if (started === undefined) throw error;
-    complain(invocation, troubleOf(error), started);
+    const trouble = troubleOf(error);
+    complain(
+      invocation,
+      trouble,
+      started,
+      trouble.code === 'STORE-001' ? undefined : await statusOf(invocation, started),
+    );
     return undefined;
   } finally {
     interrupt.release();

@@ -1,3 +1,4 @@
+import type { RunStatus } from '../journal/events.ts';
 import { type Failure, HeddleError, messageOf } from '../program/errors.ts';
 import { printJson, tell } from './output.ts';
 import { failureLines } from './views/diagnostics.ts';
@@ -24,8 +25,14 @@ export function troubleOf(error: unknown): Trouble {
 }
 
 /** `run` is the run that the trouble cut short. */
-export function complain({ json }: { json: boolean }, trouble: Trouble, run?: string): void {
+export function complain(
+  { json }: { json: boolean },
+  trouble: Trouble,
+  run?: string,
+  status: RunStatus = 'interrupted',
+): void {
   const { diagnostics, ...error } = trouble;
-  if (json) printJson({ run, status: run && 'interrupted', error, diagnostics });
-  else tell([...failureLines(trouble), ...(run ? [`Finished work is kept. Go on with: heddle resume ${run}`] : [])]);
+  const next = run && status !== 'succeeded' ? [`Finished work is kept. Go on with: heddle resume ${run}`] : [];
+  if (json) printJson({ run, status: run && status, error, diagnostics });
+  else tell([...failureLines(trouble), ...next]);
 }

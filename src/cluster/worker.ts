@@ -36,9 +36,11 @@ function activitiesOf(duties: Duties, current: () => Context, log: (line: string
 async function poll(duties: Duties, drain: AbortSignal, options: WorkerOptions): Promise<void> {
   const { slots = WORKER_DEFAULTS.slots, runs = WORKER_DEFAULTS.runs, log = () => {} } = options;
   const { settings } = duties;
-  const [sdk, { Context }] = await peer('@temporalio/worker', () =>
-    Promise.all([import('@temporalio/worker'), import('@temporalio/activity')]),
-  );
+  const sdk = await peer('@temporalio/worker', () => import('@temporalio/worker'));
+  const { Context } = await peer('@temporalio/activity', () => import('@temporalio/activity'));
+  await peer('@temporalio/workflow', () => import('@temporalio/workflow'));
+  // Once the runtime is there it keeps the process alive, so what may fail comes first.
+  const codePath = await bundleIn(duties.home, sdk.bundleWorkflowCode);
   const logger = new sdk.DefaultLogger('ERROR', ({ message }) => log(`Temporal: ${message}`));
   if (!hasRuntime)
     sdk.Runtime.install({
@@ -47,7 +49,6 @@ async function poll(duties: Duties, drain: AbortSignal, options: WorkerOptions):
       telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
     });
   hasRuntime = true;
-  const codePath = await bundleIn(duties.home, sdk.bundleWorkflowCode);
   const connection = await sdk.NativeConnection.connect(duties.endpoint).catch((error: unknown) => {
     throw temporalFault(settings, error);
   });

@@ -59,10 +59,8 @@ export async function drive(host: Host, program: Program, state: RunState, reque
   const run = new Run(state, program, host, perform);
   const before = state.status;
   const isNew = state.seq === 0;
-  run.recorder.emit(
-    '',
-    isNew ? { type: 'run.started', start: state.start } : { type: 'run.resumed', retry: before === 'failed' },
-  );
+  const resumed = { retry: before === 'failed', ...(host.notices?.length ? { notices: host.notices } : {}) };
+  run.recorder.emit('', isNew ? { type: 'run.started', start: state.start } : { type: 'run.resumed', ...resumed });
   const root = openRoot(run, program);
   const unlink = host.signal && onAbort(host.signal, () => run.halt({ status: 'interrupted' }));
   const inbox = readInbox(run);

@@ -55,6 +55,8 @@ export interface Host {
   /** The workspace has just come from another machine, without its ignored files, so `setup` runs in it. */
   fresh?: boolean;
   parking?: Parking;
+  /** What a person should know of the machine that takes a stored run up, and the run does not say yet. */
+  notices?: string[];
   /** On a cluster: a seat for one item of a `for_each` over calls. */
   seat?(): Seat;
   /** Before each stop is recorded. What it throws fails a run that would have succeeded. */

@@ -190,8 +190,8 @@ export interface Receipt {
 
 export type EventBody =
   | { type: 'run.started'; start: RunStart }
-  /** A process took the run up. With `retry`, what had failed is open again. */
-  | { type: 'run.resumed'; retry: boolean }
+  /** A process took the run up. With `retry`, what had failed is open again. `notices` are added to the run's. */
+  | { type: 'run.resumed'; retry: boolean; notices?: string[] }
   /** The config's `setup` commands have run in the run's worktree. */
   | { type: 'run.prepared' }
   | { type: 'run.granted'; budget: Budget; by: string }

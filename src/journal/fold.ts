@@ -47,6 +47,7 @@ function applyToRun(state: RunState, event: RunEvent): void {
     case 'run.resumed':
       settleLostWork(state, state.at);
       if (event.retry) reopen(state, '');
+      if (event.notices) state.start = { ...state.start, notices: [...state.start.notices, ...event.notices] };
       state.status = 'running';
       state.error = undefined;
       return;

@@ -41,6 +41,8 @@ export interface RunSummary {
   notices: string[];
   /** Of scripts that went on without some of their work, if any did. */
   warnings?: string[];
+  /** On a cluster, from the call that watched it stop: what became of its files on this machine. */
+  remarks?: string[];
 }
 
 export interface StepSummary {

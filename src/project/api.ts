@@ -156,6 +156,8 @@ export interface Pulled {
   branch?: string;
   /** A copy of its `run.dir`, if that holds anything. */
   run_dir?: string;
+  /** The folder of the writers' patches that were kept and not merged, if there are any. */
+  patches?: string;
 }
 
 export interface Health {
@@ -167,8 +169,10 @@ export interface Health {
   problems: string[];
   /** The default model of each provider whose usual key variable is set, then each installed coding agent. */
   available: string[];
-  /** The key that signs this machine's receipts. */
-  signer: string;
+  /** The key that signs this machine's receipts, or its cluster's. It is unknown while that cannot be reached. */
+  signer?: string;
+  /** The cluster that the config names, and why it cannot be used. */
+  cluster?: { name: string; problem?: string };
 }
 
 /**

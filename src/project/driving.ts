@@ -25,6 +25,8 @@ export interface Taken {
   lease: Lease;
   program: Program;
   state: RunState;
+  /** From `requireReady` on this machine, where the run was planned on another. */
+  notices?: string[];
 }
 
 export function generates(program: Program): boolean {
@@ -85,7 +87,7 @@ const landing = (): Promise<typeof import('../workspace/landing.ts')> => import(
 /** Drives a run to its next stop. The lease stays with the caller. */
 export async function driveRun(
   context: Context,
-  { lease, program, state }: Taken,
+  { lease, program, state, notices }: Taken,
   { signal, onEvent, onText, fresh, parking }: DriveOptions,
   request?: Request,
 ): Promise<RunSummary> {
@@ -124,6 +126,7 @@ export async function driveRun(
     signal,
     fresh,
     parking,
+    notices: notices?.filter((notice) => !start.notices.includes(notice)),
     seat: context.seat,
     onEvent:
       (onEvent ?? tracing) &&

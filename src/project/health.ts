@@ -1,18 +1,35 @@
 import { missingAdapters } from '../agents/backends/acp/installed.ts';
 import { availableModels, modelProblem, NO_MODEL_HELP } from '../agents/providers/available.ts';
+import { readCluster } from '../catalog/catalog.ts';
+import type { ClusterSettings } from '../program/cluster.ts';
 import { HeddleError } from '../program/errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
-import { type SigningKey, signingKey } from '../store/key.ts';
+import { signingKey } from '../store/key.ts';
 import { sandboxState } from '../workspace/sandbox.ts';
 import type { Health } from './api.ts';
 import { type Context, catalogOf } from './context.ts';
+
+async function tryCluster(context: Context, { name }: ClusterSettings): Promise<Pick<Health, 'cluster' | 'signer'>> {
+  let signer: string | undefined;
+  try {
+    const cluster = await context.cluster();
+    signer = (await cluster?.key())?.signer;
+    await cluster?.temporal();
+    return { cluster: { name }, signer };
+  } catch (error) {
+    if (!(error instanceof HeddleError)) throw error;
+    return { cluster: { name, problem: error.message }, signer };
+  }
+}
 
 export async function healthOf(context: Context): Promise<Health> {
   const { home, env } = context;
   const problems: string[] = [];
   let settings: Settings = DEFAULT_SETTINGS;
+  let cluster: ClusterSettings | undefined;
   try {
     ({ settings } = catalogOf(context));
+    cluster = readCluster(context.root);
   } catch (error) {
     if (!(error instanceof HeddleError)) throw error;
     problems.push(error.message);
@@ -22,14 +39,6 @@ export async function healthOf(context: Context): Promise<Health> {
   if (models.length === 0) problems.push(...missingAdapters(settings, env), NO_MODEL_HELP);
   problems.push(...models.flatMap((name) => modelProblem(name, settings, env) ?? []));
   const sandbox = await sandboxState(settings, env);
-  let key: SigningKey | undefined;
-  try {
-    const cluster = await context.cluster();
-    key = await cluster?.key();
-    await cluster?.temporal();
-  } catch (error) {
-    if (!(error instanceof HeddleError)) throw error;
-    if (!problems.includes(error.message)) problems.push(error.message);
-  }
-  return { home, sandbox, model: models[0], problems, available, signer: (key ?? signingKey(home)).signer };
+  const rest = cluster ? await tryCluster(context, cluster) : { signer: signingKey(home).signer };
+  return { home, sandbox, model: models[0], problems, available, ...rest };
 }

@@ -90,7 +90,11 @@ export function startWorkflow(context: Context, target: string, options: RunOpti
         started({ run, finished });
         return options.onEvent?.(event, run);
       },
+      onWaiting(run) {
+        started({ run, finished });
+        return options.onWaiting?.(run);
+      },
     });
-    finished.catch(refused);
+    finished.then(({ run }) => started({ run, finished }), refused);
   });
 }

@@ -12,7 +12,7 @@ import { inRun } from './site.ts';
 import { privately, type RunPlace } from './snapshot.ts';
 import { treeOf } from './tree.ts';
 
-/** A workspace's tracked and untracked files, its HEAD, `run.dir` and its writers' worktrees. It is plain JSON. */
+/** A workspace's tracked and untracked files, its HEAD, `run.dir`, its writers' worktrees and kept patches. */
 export interface Capture {
   /** Holds all of it. Its parents are HEAD and the capture before. */
   commit: string;
@@ -44,6 +44,8 @@ interface Manifest {
   trees: string[];
   /** The empty ones. */
   folders?: string[];
+  /** Those that were kept, and not merged. */
+  patches?: Artifact[];
 }
 
 /** Only reads the repository. There is no bundle where nothing has changed, and `capture` is then `since`. */
@@ -61,20 +63,18 @@ export async function captureWorkspace(
     );
   }
   const options = privately(site, repository);
-  const [head, { artifacts, tree: blobs }, folders] = await Promise.all([
+  const [head, { artifacts, tree: blobs }, folders, patches] = await Promise.all([
     gitId(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'], options).catch(() => undefined),
     saveArtifacts(inRun(site, 'files'), options),
     emptyFolders(options),
+    existsSync(inRun(site, 'patches')) ? saveArtifacts(inRun(site, 'patches'), options) : undefined,
   ]);
   const [writers, trees] = [await writersOf(site), notedTrees(site)];
   const folder = pathFrom(repository.top, site.root) ?? '';
-  const manifest: Manifest = { head, folder, artifacts, writers, trees, folders };
+  const manifest: Manifest = { head, folder, artifacts, writers, trees, folders, patches: patches?.artifacts };
   const listed = await gitId(['hash-object', '-w', '--stdin'], { ...options, input: JSON.stringify(manifest) });
-  const kept = [...new Set([...keep, ...trees, ...Object.values(writers)])].map((id): [string, 'tree', string] => [
-    id,
-    'tree',
-    id,
-  ]);
+  const needed = new Set([...keep, ...trees, ...Object.values(writers), ...(patches ? [patches.tree] : [])]);
+  const kept = [...needed].map((id): [string, 'tree', string] => [id, 'tree', id]);
   const tree = await writeTree(
     [['files', 'tree', files], ['artifacts', 'tree', blobs], ['manifest', 'blob', listed], ...kept],
     options,
@@ -125,13 +125,14 @@ export async function restoreWorkspace(
     await git(['init', '--quiet', ...(commit.length === 40 ? [] : ['--object-format=sha256'])], options);
   }
   await unbundle(place, bundles, options);
-  const { head, folder, artifacts, writers, trees, folders } = await manifestOf({ commit }, options);
+  const { head, folder, artifacts, writers, trees, folders, patches } = await manifestOf({ commit }, options);
   await git(['read-tree', '--reset', '-u', files], options);
   await git(['clean', '-fdq'], options);
   if (head) await git(['update-ref', '--no-deref', 'HEAD', head], options);
   // What the run has changed shows as uncommitted, as it did where it came from.
   await git(['read-tree', ...(head ? ['--reset', head] : ['--empty'])], options);
   await restoreArtifacts(inRun(place, 'files'), artifacts, options);
+  if (patches) await restoreArtifacts(inRun(place, 'patches'), patches, options);
   for (const name of ['writers', 'trees']) rmSync(inRun(place, name), { recursive: true, force: true });
   for (const [slug, tree] of Object.entries(writers)) noteArrival(place, slug, tree);
   for (const tree of trees) noteTree(place, tree);

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../scratch.ts';
 import { mark, teams } from './team.fixture.ts';
@@ -55,6 +57,15 @@ test('a restart of PostgreSQL costs nothing, even for a command that ends meanwh
   await ends('first last slow think');
 });
 
+test('PostgreSQL away for longer than the lease costs the command in flight', async () => {
+  const { project, call, ends } = await stuck('slow', LEASE);
+  await running.postgres.stop('SIGQUIT');
+  await until(() => !call.isOpen);
+  await running.postgres.start();
+  await project.reached('slow', 2);
+  await ends('first last slow slow think');
+});
+
 test('a restart of Temporal costs nothing, even where it outlasts the heartbeat', async () => {
   const { ends } = await stuck('slow', LEASE);
   await running.temporal.stop('SIGKILL');
@@ -62,6 +73,19 @@ test('a restart of Temporal costs nothing, even where it outlasts the heartbeat'
   await running.temporal.start();
   await new Promise((next) => setTimeout(next, 3000));
   await ends('first last slow think');
+});
+
+test("a run whose timer is lost with Temporal's data goes on", async () => {
+  const project = await team({ nap: `steps: [{name: nap, wait: 7}, ${mark('woke')}]` }, { lease: LEASE });
+  const worker = await project.worker('a');
+  const { finished } = await project.library.start('nap');
+  await until(() => worker.log.includes('handed back'));
+  await running.temporal.stop('SIGKILL');
+  for (const file of fs.readdirSync(running.temporal.folder)) {
+    if (file.startsWith('temporal.db')) fs.rmSync(path.join(running.temporal.folder, file));
+  }
+  await running.temporal.start();
+  expect([(await finished).status, project.world.names()]).toEqual(['succeeded', ['woke']]);
 });
 
 test('a worker that drains finishes its step, and another goes on', async () => {

@@ -47,7 +47,6 @@ test('the same operations work on a cluster', async () => {
     nap: steps('{name: nap, wait: 7}', mark('woke')),
     flaky: steps(mark('before'), mark('flaky', 'test -e tried || { touch tried; false; }')),
     edit: steps(mark('edit', 'echo new >> README.md')),
-    secret: steps(mark('uses', 'true', ', secrets: [DEPLOY]')),
     lint: `output: {schema: {type: object}}\n${steps(GATE)}`,
     'lint@fast': steps('{name: a, decide: "1"}'),
     think: steps('{name: think, agent: review, prompt: Utter hello}'),
@@ -90,25 +89,6 @@ test('the same operations work on a cluster', async () => {
     'Scratch.\n',
   ]);
 
-  world.barred.add('edit');
-  const editing = await library.start('edit');
-  project.write('README.md', 'Mine.\n');
-  world.barred.clear();
-  await expect(editing.finished).rejects.toMatchObject({
-    code: 'RUN-009',
-    message: expect.stringContaining('README.md'),
-  });
-  expect(project.read('README.md')).toBe('Mine.\n');
-  project.git('checkout', 'README.md');
-  await library.pull(editing.run);
-  expect(project.read('README.md')).toBe('Scratch.\nnew\n');
-
-  await expect(library.run('secret')).rejects.toMatchObject({
-    code: 'RUN-003',
-    message: expect.stringContaining('DEPLOY'),
-  });
-  expect((await library.runs({ limit: 1 }))[0]).toMatchObject({ workflow: 'secret', status: 'interrupted' });
-
   const held = await library.run('lint');
   const cwd = path.join(project.top, 'elsewhere');
   project.git('clone', '-q', '.', cwd);
@@ -119,8 +99,84 @@ test('the same operations work on a cluster', async () => {
   expect(await colleague.verify(thought.run)).toMatchObject({ ok: true });
 
   expect(await napping.finished).toMatchObject({ status: 'succeeded' });
-  expect(world.names().join(' ')).toBe('before edit edit first first flaky flaky hello last slow slow slow woke');
-  expect(await library.prune({ olderThanDays: 0 })).toHaveLength(9);
+  expect(world.names().join(' ')).toBe('before edit first first flaky flaky hello last slow slow slow woke');
+  expect(await library.prune({ olderThanDays: 0 })).toHaveLength(8);
+});
+
+test('a run that a worker refuses has not started, and a decision that it refuses is not used', async () => {
+  const project = await team({ deploy: steps(GATE, mark('uses', 'true', ', secrets: [DEPLOY]')) });
+  const { library } = project;
+  const refusal = { code: 'RUN-003', message: expect.stringContaining('DEPLOY') };
+
+  // No worker is up, so its id is given out. A pause that nobody has heard is taken back by a resume.
+  const interrupt = new AbortController();
+  const early = await library.start('deploy', { signal: interrupt.signal });
+  interrupt.abort();
+  expect(await early.finished).toMatchObject({ status: 'interrupted' });
+  const resumed = expect(library.resume(early.run)).rejects.toMatchObject(refusal);
+  const lacking = await project.worker('a');
+  await resumed;
+
+  await expect(library.run('deploy', { worktree: true })).rejects.toMatchObject(refusal);
+  expect(await library.runs()).toMatchObject([{ run: early.run, status: 'interrupted' }]);
+  expect(project.git('branch', '--list', 'heddle/*')).toBe('');
+  expect(await project.heddle('run', 'deploy')).toMatchObject({ exit: 2, error: refusal });
+
+  lacking.signal('SIGTERM');
+  await lacking.exited;
+  const fit = await project.worker('b', { env: { DEPLOY: 'a-secret' } });
+  expect(await library.resume(early.run)).toMatchObject({ status: 'held' });
+  fit.signal('SIGTERM');
+  await fit.exited;
+  await project.worker('a');
+  expect(await project.heddle('approve', early.run)).toMatchObject({ exit: 2, error: refusal });
+  expect(await library.summary(early.run)).toMatchObject({ status: 'held', holds: [{ address: 'gate#1' }] });
+});
+
+test("a writer's gate and merge move from worker to worker, and a patch that is not merged comes back", async () => {
+  const writer = (name, more = '') => `{name: ${name}, agent: dev, isolation: worktree${more}}`;
+  const project = await team({ w: steps(writer('good', ', human_gate: true'), writer('bad')) });
+  const { library } = project;
+  const edit = (name) => [name, { calls: [{ tool: 'write_file', args: { path: `${name}.txt`, content: name } }] }];
+  let worker = await project.worker('a');
+  const moveTo = async (name) => {
+    worker.signal('SIGKILL');
+    worker = await project.worker(name);
+  };
+  const { run } = await library.run('w', { answers: Object.fromEntries(['good', 'bad'].map(edit)) });
+  await moveTo('b');
+  expect(await library.approve(run)).toMatchObject({ holds: [{ reason: 'merge:good' }] });
+  await moveTo('c');
+  expect(await library.approve(run)).toMatchObject({ holds: [{ reason: 'merge:bad' }] });
+  const { status, remarks } = await library.reject(run);
+  const { patches } = await library.pull(run);
+  expect([status, remarks]).toEqual(['cancelled', [expect.stringContaining(patches)]]);
+  expect([project.read('good.txt'), project.exists('bad.txt')]).toEqual(['good', false]);
+  project.git('apply', path.join(patches, fs.readdirSync(patches)[0]));
+  expect(project.read('bad.txt')).toBe('bad');
+});
+
+test("a run has the clone's origin and the worker's notices, and says where its changes could not be brought", async () => {
+  const edit = mark('edit', 'echo new >> README.md; git remote get-url origin');
+  const project = await team({ w: `outputs: [edit]\n${steps(edit, GATE)}` }, { config: 'sandbox: off' });
+  project.git('remote', 'add', 'origin', 'https://me:a-token@git.example.com/shop.git');
+  await project.worker('a');
+  project.world.barred.add('edit');
+  const { run, finished } = await project.library.start('w');
+  project.write('README.md', 'Mine.\n');
+  project.world.barred.clear();
+  const conflict = expect.stringContaining('README.md');
+  expect(await finished).toMatchObject({ status: 'held', remarks: [conflict] });
+  const approved = await project.heddle('approve', run);
+  expect(approved).toMatchObject({ exit: 1, status: 'succeeded', error: { code: 'RUN-009', message: conflict } });
+  expect(await project.library.summary(run)).toMatchObject({
+    outputs: { edit: 'https://git.example.com/shop.git\n' },
+    notices: [expect.stringContaining('sandbox')],
+  });
+  expect(project.read('README.md')).toBe('Mine.\n');
+  project.git('checkout', 'README.md');
+  await project.library.pull(run);
+  expect(project.read('README.md')).toBe('Scratch.\nnew\n');
 });
 
 test('the MCP server and the page work on the cluster', async () => {
@@ -158,8 +214,10 @@ test('a server that cannot be reached is named, and no password is shown', async
       expect([exit, stderr]).toEqual([2, expect.stringContaining(`${name} at ${wrong}`)]);
       expect(stdout + stderr).not.toContain('hunter2');
     }
+    expect((await project.heddle('doctor')).cluster.problem).toContain(`${name} at ${wrong}`);
   }
   project.write('.heddle/config.yaml', config);
+  expect((await project.library.health()).cluster).toEqual({ name: project.cluster.name });
   expect(await project.library.runs()).toEqual([]);
 });
 

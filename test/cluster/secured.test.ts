@@ -74,6 +74,10 @@ test('both servers are reached over TLS, with a key and a password that no step 
   Object.assign(project.env, { HEDDLE_POSTGRES_PASSWORD: PASSWORD });
   expect((await project.heddle('run', 'w')).error.message).toMatch(/Temporal at .* wrong key/);
   Object.assign(project.env, { HEDDLE_TEMPORAL_API_KEY: API_KEY });
+  const distrusting = { ...cluster, tls: { ...cluster.tls, ca: undefined } };
+  project.write('.heddle/config.yaml', JSON.stringify({ cluster: distrusting }));
+  expect((await project.heddle('run', 'w')).error.message).toMatch(/Temporal at .* certificate/);
+  project.write('.heddle/config.yaml', JSON.stringify({ cluster }));
   await project.worker('a');
   const { status, outputs } = await project.heddle('run', 'w');
   expect([status, outputs.env]).toEqual(['succeeded', expect.not.stringMatching(/HEDDLE_(POSTGRES|TEMPORAL)/)]);

@@ -71,7 +71,7 @@ test('an older database is upgraded with its runs, and a newer one is refused', 
   const { store, connection } = await open(url);
   await started(store, 'r1');
   await connection.query('DROP TABLE heddle.errands, heddle.seats, heddle.packs, heddle.histories CASCADE');
-  await connection.query('ALTER TABLE heddle.runs DROP history');
+  await connection.query('ALTER TABLE heddle.runs DROP history, DROP origin');
   await connection.query('DELETE FROM heddle.migrations WHERE version > 1');
   expect(await (await open(url)).store.find('r')).toEqual(['r1']);
   expect(await connection.query('SELECT FROM heddle.seats')).toEqual([]);

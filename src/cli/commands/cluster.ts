@@ -21,9 +21,10 @@ export async function worker(invocation: Invocation): Promise<void> {
 
 export async function pull(invocation: Invocation): Promise<void> {
   const pulled = await (await invocation.project()).pull(word(invocation, 0));
-  const { run, branch, run_dir } = pulled;
+  const { run, branch, run_dir, patches } = pulled;
   present(invocation, pulled, () => [
     `The changes of ${run} are ${branch ? `on the branch ${branch}` : 'in this workspace'}.`,
     ...(run_dir ? [`Its run.dir is in ${run_dir}`] : []),
+    ...(patches ? [`The patches that it kept are in ${patches}`] : []),
   ]);
 }

@@ -16,7 +16,7 @@ export async function doctor(invocation: Invocation): Promise<void> {
       ...readinessRows(health),
       ['  Project', root],
       ['  State', health.home],
-      ['  Public key', health.signer],
+      ['  Public key', health.signer ?? 'unknown'],
     ]),
   ]);
 }

@@ -3,7 +3,7 @@ import type { Progress } from '../drive.ts';
 import { columns, errorStream, printableOn } from '../outlets.ts';
 import { dim } from '../style.ts';
 import { count, dotted, duration } from '../text.ts';
-import { openingLines } from '../views/events.ts';
+import { openingLines, progressLine } from '../views/events.ts';
 import { spending } from '../views/status.ts';
 import { indented, inTreeOrder, lineage, phasedLines, type Row } from '../views/tree.ts';
 import { clear, elapsed, hear, openBoard, record } from './board.ts';
@@ -78,13 +78,14 @@ export function liveProgress(past?: RunDetail, speaks = false): Progress {
       if (lines) finished.push(...lines);
       else hear(board, text, address);
     },
-    onEvent(event) {
+    onEvent(event, run) {
       if (!timer) {
         timer = setInterval(frame, FRAME_MS);
         stderr.write(HIDE_CURSOR);
         process.once('exit', showCursor);
       }
       if (event.type === 'run.started') finished.push(...openingLines(event.start), '');
+      if (event.type === 'run.resumed' && event.notices) finished.push(...progressLine(event, run), '');
       finished.push(...(speech?.record(event) ?? []));
       record(board, event);
       if (event.type === 'step.routed' && event.frame === '') finished.push(...treeLines(clear(board), KEPT_ROWS));

@@ -24,7 +24,7 @@ export function progressLine(event: RunEvent, run: string): string[] {
     case 'run.started':
       return openingLines(event.start);
     case 'run.resumed':
-      return [dim(`run ${run} goes on`)];
+      return event.notices?.map(warning) ?? [dim(`run ${run} goes on`)];
     case 'step.started':
       return [`${mark('running')} ${event.address} ${dim(event.kind)}`];
     case 'effect.started':
@@ -79,6 +79,8 @@ export function logLines(event: RunEvent, run: string): string[] {
       return [`${event.by} sets the budget: ${limits.join(', ')}`];
     }
     case 'run.stopped':
+      if (event.status === 'interrupted' && event.wake)
+        return [dim(`run waits until ${new Date(event.wake).toISOString()}`)];
       return [`${mark(event.status)} run ${dotted([tinted(event.status), event.error?.code, event.reason])}`];
     default:
       return progressLine(event, run);

@@ -1,7 +1,8 @@
 import type { RunSummary } from '../../journal/views.ts';
+import { shellWord } from '../../program/shell-word.ts';
 import { asText } from '../../program/template.ts';
 import { bold, dim } from '../style.ts';
-import { dotted, duration, shellWord } from '../text.ts';
+import { dotted, duration } from '../text.ts';
 import { failureLines } from './diagnostics.ts';
 import { commandLines, holdLines, releaseLines } from './holds.ts';
 import { quoteLines, reportLines } from './report.ts';
@@ -48,12 +49,13 @@ function nextLines({ run, status, holds, error }: RunSummary): string[] {
 
 /** Where a run stands, and the commands that take it on. */
 export function outcomeLines(summary: RunSummary, extent: Extent = {}): string[] {
-  const { branch } = summary;
+  const { branch, remarks = [] } = summary;
   return [
     ...paragraphs(summary, extent).flatMap((lines) => (lines.length > 0 ? ['', ...lines] : [])),
     '',
     statusLine(summary),
     ...(branch ? [`  Its changes are on the branch ${bold(branch)}.`] : []),
+    ...remarks.map((remark) => `  ${remark}`),
     ...nextLines(summary),
   ];
 }

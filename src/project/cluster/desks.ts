@@ -1,12 +1,12 @@
 import type { ModelRequest } from '../../agents/model.ts';
 import { removeFolder } from '../../workspace/checkouts.ts';
 import { inRun } from '../../workspace/site.ts';
+import { inTurns } from '../../workspace/turns.ts';
 import { requireReady } from '../readiness.ts';
 import { startOf } from '../stored.ts';
 import { type Checkout, runIn } from './checkout.ts';
 import type { CommandErrand, ModelErrand, Ran } from './errands.ts';
 import type { Station } from './station.ts';
-import { inTurns } from '../../workspace/turns.ts';
 
 /** Starts the name of a folder in which items' commands run. */
 export const CHECKOUT = 'item-';

@@ -17,9 +17,10 @@ const UNATTENDED_MS = 3000;
 /** A worker has this long to confirm a pause. It stands in the inbox either way. */
 const PAUSE_MS = 5000;
 
-/** Passing from one worker to the next is no stop. */
+/** Passing from one worker to the next is no stop, and no news unless that worker has some. */
 function isHandover(event: RunEvent): boolean {
-  return event.type === 'run.resumed' || (event.type === 'run.stopped' && event.wake !== undefined);
+  if (event.type === 'run.resumed') return !event.notices;
+  return event.type === 'run.stopped' && event.wake !== undefined;
 }
 
 /** A model's text reaches a watcher only through the journal. That of a scripted answer is its step's report. */
@@ -46,10 +47,12 @@ async function watch(cluster: Cluster, run: string, from: number, options: Drive
   let [after, deadline] = [from, Infinity];
   for (;;) {
     // Asked before reading, so that the last events are not missed.
-    const { isGoing, refusal } = await standingOf(postgres.query, run);
-    for await (const page of onEvent || speak || onWaiting ? store.entries(run, after) : []) {
+    const { isGoing, isDriven, seq, refusal } = await standingOf(postgres.query, run);
+    // The first event alone is no start, since a worker may yet refuse the run.
+    const hasNews = seq > Math.max(after, 1);
+    if (hasNews) onWaiting = undefined;
+    for await (const page of hasNews && (onEvent || speak) ? store.entries(run, after) : []) {
       for (const { event } of page) {
-        if (event.type !== 'run.started') onWaiting = undefined;
         speak?.(event);
         if (after === from || !isHandover(event)) onEvent?.(event, run);
         after = event.seq;
@@ -64,7 +67,7 @@ async function watch(cluster: Cluster, run: string, from: number, options: Drive
       await (await cluster.temporal()).nudge(run);
       deadline = now + PAUSE_MS;
     }
-    if (now - began > UNATTENDED_MS) {
+    if (!isDriven && now - began > UNATTENDED_MS) {
       onWaiting?.(run);
       onWaiting = undefined;
     }
@@ -82,6 +85,13 @@ export async function follow(
   const hasStopped = await watch(cluster, run, after, options);
   const summary = await summaryOf(cluster.store, run);
   if (!hasStopped) return options.detached ? summary : { ...summary, status: 'interrupted' };
-  if ((await startOf(cluster.store, run)).project === context.root) await pull(context, cluster, run);
-  return summary;
+  if ((await startOf(cluster.store, run)).project !== context.root) return summary;
+  try {
+    const { patches } = await pull(context, cluster, run);
+    return patches ? { ...summary, remarks: [`The patches that it kept are in ${patches}`] } : summary;
+  } catch (error) {
+    // Success has to mean that the changes are here. Any other stop is worth seeing without them.
+    if (!(error instanceof HeddleError) || error.code !== 'RUN-009' || summary.status === 'succeeded') throw error;
+    return { ...summary, remarks: [error.message] };
+  }
 }

@@ -16,6 +16,11 @@ import type { Cluster } from './cluster.ts';
 const MOST_COMMITS = 2000;
 const PART_BYTES = 8 << 20;
 
+/** A worker logs in with its own credentials. Over HTTP, a user's name may be a token. */
+function withoutLogin(remote: string): string {
+  return remote.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/^([\w+]+:\/\/[^/:@]*):[^/]*@/, '$1@');
+}
+
 /** Stores what the cluster lacks of HEAD's history, for the run, and gives HEAD. */
 export async function sendHistory(
   { postgres, settings }: Cluster,
@@ -39,7 +44,8 @@ export async function sendHistory(
     const pack = (): fs.ReadStream => fs.createReadStream(`${prefix}-${id}.pack`, { highWaterMark: PART_BYTES });
     await stored.addHistory(postgres, settings.name, { name, shallow, parent: nearest?.id }, pack);
   }
-  await stored.useHistory(postgres.query, run, name);
+  const origin = await gitId(['remote', 'get-url', 'origin'], options).then(withoutLogin, () => undefined);
+  await stored.useHistory(postgres.query, run, name, origin);
   return head;
 }
 
@@ -58,13 +64,14 @@ export async function layHistory(
   run: string,
   { home, env, top }: Pick<RunPlace, 'home' | 'env'> & { top: string },
 ): Promise<void> {
-  const chain = await stored.historiesOf(query, run);
+  const [chain, origin] = await Promise.all([stored.historiesOf(query, run), stored.originOf(query, run)]);
   const [newest] = chain;
   if (!newest) return;
   const head = newest.name.split(' ')[0] as string;
   const options = { cwd: top, env };
   for (const folder of [top, join(home, 'histories')]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   await git(['init', '--quiet', `--object-format=${head.length === 40 ? 'sha1' : 'sha256'}`], options);
+  if (origin) await git(['remote', 'add', '--', 'origin', origin], options);
   for (const { id } of chain) {
     const file = join(home, 'histories', id);
     if (!fetching.has(file))

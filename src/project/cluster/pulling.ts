@@ -5,13 +5,14 @@ import { sha256 } from '../../program/digest.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { prepareHome } from '../../store/home.ts';
 import { bundlesOf, parcelOf } from '../../store/postgres/agenda.ts';
+import { restoreArtifacts } from '../../workspace/artifacts.ts';
 import { removeFolder } from '../../workspace/checkouts.ts';
 import { git } from '../../workspace/git.ts';
 import { realPath } from '../../workspace/paths.ts';
-import { takeChanges } from '../../workspace/returning.ts';
+import { checkoutOf, takeChanges } from '../../workspace/returning.ts';
 import { inRun } from '../../workspace/site.ts';
-import type { RunPlace } from '../../workspace/snapshot.ts';
-import { type Capture, unbundle } from '../../workspace/transfer.ts';
+import { privately, type RunPlace } from '../../workspace/snapshot.ts';
+import { type Capture, manifestOf, unbundle } from '../../workspace/transfer.ts';
 import type { Pulled } from '../api.ts';
 import type { Context } from '../context.ts';
 import { startOf, summaryOf } from '../stored.ts';
@@ -29,29 +30,33 @@ export async function inPassing<T>(context: Context, root: string, work: (place:
   }
 }
 
+function ifThere(path: string): string | undefined {
+  return existsSync(path) ? path : undefined;
+}
+
 /** Brings what a run has changed since the last pull into this workspace, or onto its branch here. */
 export async function pull(context: Context, { store, postgres }: Cluster, run: string): Promise<Pulled> {
   const { root, env } = context;
   const { query } = postgres;
   const folder = join(context.home, 'pulled', run, sha256(root).slice(0, 8));
-  const [mark, runDir] = [join(folder, 'last.json'), join(folder, 'files')];
+  const [mark, runDir, kept] = [join(folder, 'last.json'), join(folder, 'files'), join(folder, 'patches')];
   const [{ branch }, first, { place: last, capture: to }] = await Promise.all([
     startOf(store, run),
     parcelOf<Capture>(query, run, 'first'),
     parcelOf<Capture>(query, run, 'last'),
   ]);
   const from = existsSync(mark) ? (JSON.parse(readFileSync(mark, 'utf8')) as Capture) : first.capture;
-  const pulled = (): Pulled => ({ run, branch, run_dir: existsSync(runDir) ? runDir : undefined });
+  const pulled = (): Pulled => ({ run, branch, run_dir: ifThere(runDir), patches: ifThere(kept) });
   if (from.commit === to.commit) return pulled();
   try {
     await inPassing(context, root, async (place) => {
-      if (!branch) return takeChanges(place, runDir, { from, to, bundles: bundlesOf(query, run, 0, last) });
-      await unbundle(place, bundlesOf(query, run, 0, last), { cwd: root, env });
-      await git(['fetch', '--quiet', '--no-write-fetch-head', '.', `${to.head}:refs/heads/${branch}`], {
-        cwd: root,
-        env,
-      });
-      return takeChanges(place, runDir, { from: { ...from, files: to.files }, to, bundles: [] });
+      const [own, apart] = [{ cwd: root, env }, privately(place, checkoutOf(root))];
+      // A branch needs its objects in the repository itself.
+      await unbundle(place, bundlesOf(query, run, 0, last), branch ? own : apart);
+      const { patches } = await manifestOf(to, apart);
+      if (patches) await restoreArtifacts(kept, patches, apart);
+      if (branch) await git(['fetch', '--quiet', '--no-write-fetch-head', '.', `${to.head}:refs/heads/${branch}`], own);
+      await takeChanges(place, runDir, { from: branch ? { ...from, files: to.files } : from, to, bundles: [] });
     });
   } catch (error) {
     if (!(error instanceof HeddleError) || error.code === 'STORE-001') throw error;

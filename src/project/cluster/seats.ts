@@ -11,11 +11,11 @@ import { checkoutOf, takeChanges } from '../../workspace/returning.ts';
 import { inRun } from '../../workspace/site.ts';
 import { privately } from '../../workspace/snapshot.ts';
 import { manifestOf } from '../../workspace/transfer.ts';
+import { inTurns } from '../../workspace/turns.ts';
 import type { Errand, Ran, Reply } from './errands.ts';
 import type { Luggage } from './luggage.ts';
 import type { Station } from './station.ts';
 import { openTickets, type Taker, type Ticket, type Tickets } from './tickets.ts';
-import { inTurns } from '../../workspace/turns.ts';
 
 const RETRY_MS = 1000;
 
@@ -63,8 +63,11 @@ export function seatsFor(station: Station, lease: TimedLease, luggage: Luggage):
       try {
         await rows.open(id);
         await unlessAborted((await cluster.temporal()).seat(site.run, id), signal);
-        await bells.until(id, signal, async () => (await rows.isHeld(id)) || undefined);
-        return;
+        // It is asked for again now and then, since Temporal may have lost its data.
+        const again = Date.now() + 2 * cluster.leaseMs;
+        const look = async (): Promise<boolean | undefined> =>
+          (await rows.isHeld(id)) || (Date.now() > again ? false : undefined);
+        if (await bells.until(id, signal, look)) return;
       } catch (error) {
         if (signal.aborted) return;
         log(`${site.run}: an item waits. ${String(error)}`);

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onAbort } from '../../engine/abort.ts';
 import type { Letter } from '../../journal/records.ts';
@@ -26,7 +27,8 @@ function stale({ status }: RunState, letters: Letter[]): Letter[] {
   const isOver =
     isFinished(status) && !(status === 'failed' && letters.some(({ request }) => request.type === 'resume'));
   const isAtRest = status === 'held' && letters.every(({ request }) => ['pause', 'steer'].includes(request.type));
-  return letters.filter(({ request }) => isOver || (isAtRest && request.type === 'pause'));
+  const lastResume = letters.findLastIndex(({ request }) => request.type === 'resume');
+  return letters.filter(({ request }, at) => isOver || (request.type === 'pause' && (isAtRest || at < lastResume)));
 }
 
 async function driveOn(station: Station, lease: TimedLease, state: RunState, letters: Letter[]): Promise<void> {
@@ -38,18 +40,22 @@ async function driveOn(station: Station, lease: TimedLease, state: RunState, let
   const program = await cluster.store.program(run);
   const first = ['cancel', 'resume'].flatMap((type) => letters.filter(({ request }) => request.type === type))[0];
   const request = first?.request;
-  if (request?.type !== 'cancel') {
-    const budget = { ...state.budget, ...(request?.type === 'resume' && request.budget) };
-    await requireReady(station.context, program, { ...start, budget });
-  }
+  const budget = { ...state.budget, ...(request?.type === 'resume' && request.budget) };
+  const notices = request?.type === 'cancel' ? [] : await requireReady(station.context, program, { ...start, budget });
   const [luggage] = await Promise.all([unpack(query, { home, env, run }, start), clearSeats(query, run)]);
   const { root } = luggage.site;
   Object.assign(start, { project: root, workspace: root });
-  const writes = watchWrites(program, station.context.tools, start.branch !== undefined);
+  const writes = watchWrites({
+    program,
+    functions: station.context.tools,
+    hasBranch: start.branch !== undefined,
+    patches: inRun(luggage.site, 'patches'),
+  });
   const seats = seatsFor(station, lease, luggage);
   const context = { ...station.context, root, cwd: root, tools: writes.tools, seat: seats.seat };
   const stop = new AbortController();
   const links = [halt, lease.lapsed].map((signal) => onAbort(signal, () => stop.abort()));
+  links.push(onAbort(lease.lapsed, () => station.log(`${run} ${start.workflow}: its lease has lapsed`)));
   const options = {
     signal: stop.signal,
     fresh: !luggage.isPrepared && program.settings.setup.length > 0,
@@ -57,7 +63,7 @@ async function driveOn(station: Station, lease: TimedLease, state: RunState, let
   };
   // A cancel stays in the inbox until its stop is recorded.
   const obeyed = request?.type === 'resume' ? first : undefined;
-  const taken = { lease: carrying(lease, { luggage, writes, origin, obeyed }), program, state };
+  const taken = { lease: carrying(lease, { luggage, writes, origin, obeyed }), program, state, notices };
   station.log(`${run} ${start.workflow}: taken up`);
   try {
     await driveRun(context, taken, options, request);
@@ -81,8 +87,8 @@ async function work(station: Station, run: string, lease: TimedLease): Promise<v
     // Temporal tries again after a fault of the store. Anything else would only happen again.
     if (error instanceof HeddleError && error.code === 'STORE-001') throw error;
     const code = error instanceof HeddleError ? error.code : 'RUN-011';
-    const message = `A worker cannot go on with the run ${run}, which stays as it is. ${messageOf(error)}`;
-    station.log(`${code}: ${message}`);
+    const message = `On the worker ${hostname()}: ${messageOf(error)}`;
+    station.log(`${run} ${state.start.workflow}: refused, ${code}: ${messageOf(error)}`);
     const asked = letters.filter(({ request }) => request.type !== 'steer').map(({ id }) => id);
     await refuse(postgres.query, { run, lease: lease.id }, { code, message }, asked);
   }

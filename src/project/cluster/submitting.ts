@@ -6,6 +6,9 @@ import type { RunSummary } from '../../journal/views.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import { forgetRefusal, standingOf } from '../../store/postgres/agenda.ts';
 import type { ClusterBatch, Parcel } from '../../store/postgres/appending.ts';
+import { removeFolder } from '../../workspace/checkouts.ts';
+import { git } from '../../workspace/git.ts';
+import { inRun } from '../../workspace/site.ts';
 import { captureWorkspace } from '../../workspace/transfer.ts';
 import type { DriveOptions } from '../api.ts';
 import type { Context } from '../context.ts';
@@ -42,9 +45,38 @@ function firstBatch(start: RunStart, parcel: Parcel): ClusterBatch {
 
 async function announce(temporal: Temporal, run: string): Promise<void> {
   await temporal.nudge(run).catch((error: unknown) => {
-    const stands = `The request is stored, and the run ${run} goes on within ten minutes of Temporal's return.`;
+    const stands = `The request is stored, and the run ${run} goes on once Temporal is back.`;
     throw new HeddleError('STORE-001', `${messageOf(error)} ${stands}`);
   });
+}
+
+/**
+ * Watches a new run to its first stop. One that a worker refuses is taken back, so that nothing has started, as on one
+ * machine. It stays only where its id has been given out while it waited.
+ */
+async function followNew(
+  context: Context,
+  cluster: Cluster,
+  { run, branch }: RunStart,
+  options: DriveOptions,
+): Promise<RunSummary> {
+  let isKnown = false;
+  const onWaiting = (): void => {
+    isKnown = true;
+    options.onWaiting?.(run);
+  };
+  try {
+    return await follow(context, cluster, { run, after: 0 }, options.onWaiting ? { ...options, onWaiting } : options);
+  } catch (error) {
+    if (!(error instanceof HeddleError) || error.code === 'STORE-001') throw error;
+    const { seq, refusal } = await standingOf(cluster.postgres.query, run);
+    if (seq > 1 || !refusal) throw error;
+    if (isKnown || !(await cluster.store.remove(run))) {
+      throw HeddleError.from({ ...refusal, message: `${refusal.message}\nThen go on with "heddle resume ${run}".` });
+    }
+    if (branch) await git(['branch', '-D', branch], { cwd: context.root, env: context.env }).catch(() => {});
+    throw error;
+  }
 }
 
 /** Stores a planned run with its workspace, for the workers, and watches it to its first stop. */
@@ -70,10 +102,11 @@ export async function submit(
     await lease.append(firstBatch(start, parcel));
   } finally {
     await leaveWorktree?.();
+    if (leaveWorktree) await removeFolder(inRun({ home: context.home, run }));
     await lease.release();
   }
   await announce(temporal, run);
-  return follow(context, cluster, { run, after: 0 }, options);
+  return followNew(context, cluster, start, options);
 }
 
 /** Leaves a person's wish for the workers, and watches the run to its next stop. */
@@ -81,10 +114,8 @@ export async function forward(context: Context, cluster: Cluster, delivery: Deli
   const { run, wish, options } = delivery;
   const { store, postgres } = cluster;
   const temporal = await cluster.temporal();
-  const [state, { isGoing }] = await Promise.all([loadState(store, run), standingOf(postgres.query, run)]);
-  // Temporal may not know of it, and a person should not have to wait for a worker to notice that.
-  if (isGoing) await temporal.nudge(run);
-  const request = wish(state, isGoing && state.status !== 'held' && state.status !== 'failed', options.by);
+  const [state, isDriven] = await Promise.all([loadState(store, run), cluster.isDriven(run)]);
+  const request = wish(state, isDriven && state.status !== 'held' && state.status !== 'failed', options.by);
   await forgetRefusal(postgres.query, run);
   const letter = await store.post(run, request);
   await announce(temporal, run);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterSettings } from '../../program/cluster.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import { peer } from '../../store/peers.ts';
@@ -7,8 +8,8 @@ import type { Context } from '../context.ts';
 
 /** How long a call goes on trying, as over a restart. */
 const PATIENCE_MS = 60_000;
-/** A status of gRPC. */
-const UNAVAILABLE = 14;
+const CONNECT_MS = 5000;
+const RETRY_MS = 500;
 
 /** What both of the SDK's kinds of connection take. */
 export interface Endpoint {
@@ -33,7 +34,10 @@ export function queuesOf({ name }: ClusterSettings): { runs: string; items: stri
 }
 
 export function temporalFault({ temporal }: ClusterSettings, error: unknown): HeddleError {
-  const why = messageOf(error instanceof Error && error.cause ? error.cause : error).replace(/\.$/, '');
+  const why = messageOf(error instanceof Error && error.cause ? error.cause : error).replace(
+    /\.?( Resolution note:.*)?\s*$/s,
+    '',
+  );
   const fix = 'Check that server, "cluster" in the config and HEDDLE_TEMPORAL_API_KEY.';
   return new HeddleError('STORE-001', `Cannot use Temporal at ${temporal}: ${why}. ${fix}`);
 }
@@ -61,8 +65,10 @@ export async function connectTemporal(context: Context, settings: ClusterSetting
     throw temporalFault(settings, error);
   };
   const connect = async () => {
-    const connection = await sdk.Connection.connect({ ...endpointOf(context, settings), connectTimeout: 5000 });
-    await connection.workflowService.describeNamespace({ namespace }).catch(async (error: unknown) => {
+    // The SDK's own connecting and retrying end in a timeout that does not say why, such as a certificate's fault.
+    const connection = sdk.Connection.lazy({ ...endpointOf(context, settings), interceptors: [] });
+    const probe = (): Promise<unknown> => connection.workflowService.describeNamespace({ namespace });
+    await connection.withDeadline(Date.now() + CONNECT_MS, probe).catch(async (error: unknown) => {
       await connection.close();
       throw error;
     });
@@ -72,15 +78,15 @@ export async function connectTemporal(context: Context, settings: ClusterSetting
   const { workflow } = new sdk.Client({ connection, namespace });
   const leaseMs = settings.lease_seconds * 1000;
   const patiently = async (call: () => Promise<unknown>): Promise<void> => {
-    for (const deadline = Date.now() + PATIENCE_MS; ; ) {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(RETRY_MS)) {
       try {
         await connection.withDeadline(deadline, call);
         return;
       } catch (error) {
         if (error instanceof sdk.WorkflowExecutionAlreadyStartedError) return;
         const cause = error instanceof Error && error.cause;
-        const isAway = sdk.isGrpcServiceError(cause) && cause.code === UNAVAILABLE;
-        if (!isAway || Date.now() > deadline) refuse(error);
+        const isPassing = sdk.isGrpcServiceError(cause) && sdk.isRetryableError(cause);
+        if (!isPassing || Date.now() > deadline) refuse(error);
       }
     }
   };

@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ClusterSettings } from '../../program/cluster.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { guarded } from '../../store/faults.ts';
 import { prepareHome } from '../../store/home.ts';
 import { lock } from '../../store/lock.ts';
-import { dueRuns } from '../../store/postgres/agenda.ts';
 import { openBells } from '../../store/postgres/bells.ts';
 import { removeFolder } from '../../workspace/checkouts.ts';
 import { realPath } from '../../workspace/paths.ts';
@@ -14,15 +12,12 @@ import type { ProjectOptions } from '../api.ts';
 import { type Context, openContext } from '../context.ts';
 import { CHECKOUT, openDesks } from './desks.ts';
 import { holdSeat } from './guest.ts';
-import { sweepHistories } from './history.ts';
-import { MARK } from './luggage.ts';
 import { takeShift } from './shift.ts';
 import type { Station } from './station.ts';
 import { type Endpoint, endpointOf } from './temporal.ts';
+import { keepHouse } from './upkeep.ts';
 
 export { peer } from '../../store/peers.ts';
-
-const SWEEP_MS = 600_000;
 
 /** What a worker does for Temporal. */
 export interface Duties {
@@ -32,22 +27,6 @@ export interface Duties {
   shift(run: string, unwanted: AbortSignal): Promise<number | null>;
   seat(run: string, seat: string): Promise<boolean>;
   close(): void;
-}
-
-/** Removes the folders of runs that went on elsewhere, and have ended since, and what only removed runs needed. */
-async function sweep({ context, cluster, driving }: Station): Promise<void> {
-  await sweepHistories(cluster.postgres.query, context.home);
-  const runs = join(context.home, 'runs');
-  for (const { name } of listing(runs).filter((entry) => existsSync(join(runs, entry.name, MARK)))) {
-    const status = (await cluster.store.summary(name))?.status ?? 'succeeded';
-    if ((status === 'succeeded' || status === 'cancelled') && !driving.has(name)) await removeFolder(join(runs, name));
-  }
-}
-
-/** Whoever stored a run or a letter may have died before it told Temporal, and Temporal may have lost its data. */
-async function remind({ cluster }: Station): Promise<void> {
-  const temporal = await cluster.temporal();
-  for (const run of await dueRuns(cluster.postgres.query, cluster.settings.name)) await temporal.nudge(run);
 }
 
 /** Two workers in one folder would write over each other's workspaces. */
@@ -78,9 +57,7 @@ export async function openDuties(
       void holdSeat(station, desks, run, seat, false).catch(() => {});
     const station: Station = { ...more, standIn, context, cluster, bells: openBells(postgres), driving: new Set() };
     const desks = openDesks(station);
-    const tidy = (): Promise<unknown> => Promise.all([sweep(station), remind(station)]);
-    await tidy();
-    const sweeper = setInterval(() => void tidy().catch(() => {}), SWEEP_MS).unref();
+    const stopChores = await keepHouse(station);
     return {
       settings,
       endpoint: endpointOf(client, settings),
@@ -88,7 +65,7 @@ export async function openDuties(
       shift: (run, unwanted) => takeShift(station, run, unwanted),
       seat: (run, seat) => holdSeat(station, desks, run, seat),
       close(): void {
-        clearInterval(sweeper);
+        stopChores();
         station.bells.close();
         client.close();
         unlock();

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import type { RunEvent } from '../../journal/events.ts';
 import type { Program } from '../../program/program.ts';
 import { own } from '../../schema/json.ts';
@@ -11,7 +12,17 @@ export interface Writes {
   isDue(events: RunEvent[]): boolean;
 }
 
-export function watchWrites(program: Program, functions: Record<string, FunctionTool>, hasBranch: boolean): Writes {
+interface Watched {
+  program: Program;
+  functions: Record<string, FunctionTool>;
+  hasBranch: boolean;
+  /** The folder in which a patch that is not merged is kept, with no effect to show for it. */
+  patches: string;
+}
+
+export function watchWrites({ program, functions, hasBranch, patches }: Watched): Writes {
+  const countKept = (): number => (existsSync(patches) ? readdirSync(patches).length : 0);
+  let kept = countKept();
   /** The effects in flight that may write. */
   const writing = new Set<string>();
   let hasFunctionWritten = false;
@@ -43,7 +54,9 @@ export function watchWrites(program: Program, functions: Record<string, Function
   return {
     tools: Object.fromEntries(Object.entries(functions).map(([name, tool]) => [name, watched(tool)])),
     isDue(events) {
-      const isDue = events.filter(changes).length > 0 || hasFunctionWritten;
+      const keptBefore = kept;
+      kept = countKept();
+      const isDue = events.filter(changes).length > 0 || hasFunctionWritten || kept !== keptBefore;
       hasFunctionWritten = false;
       return isDue;
     },

@@ -14,16 +14,20 @@ export interface Standing {
   wake: number | null;
   /** It is at work or will be, and waits for no person. */
   isGoing: boolean;
+  /** A worker has its lease. */
+  isDriven: boolean;
+  /** Of its newest event. */
+  seq: number;
   /** Why the last worker would not take it up. */
   refusal?: Failure;
 }
 
 export async function standingOf(query: Query, run: string): Promise<Standing> {
-  const sql = `SELECT CASE WHEN ${HAS_MAIL} THEN 0 ELSE wake END AS wake, refusal,
-    ${IS_LEASED} OR ${HAS_MAIL} OR (wake IS NOT NULL AND status <> 'held') AS going FROM heddle.runs WHERE run = $1`;
-  const [row] = await query<{ wake: number | null; going: boolean; refusal: string | null }>(sql, run);
-  const refusal = row?.refusal ? (JSON.parse(row.refusal) as Failure) : undefined;
-  return { wake: row?.wake ?? null, isGoing: row?.going ?? false, refusal };
+  const sql = `SELECT CASE WHEN ${HAS_MAIL} THEN 0 ELSE wake END AS wake, seq, refusal, ${IS_LEASED} AS "isDriven",
+    ${IS_LEASED} OR ${HAS_MAIL} OR (wake IS NOT NULL AND status <> 'held') AS "isGoing" FROM heddle.runs WHERE run = $1`;
+  const [row] = await query<Omit<Standing, 'refusal'> & { refusal: string | null }>(sql, run);
+  if (!row) return { wake: null, isGoing: false, isDriven: false, seq: 0 };
+  return { ...row, refusal: row.refusal ? (JSON.parse(row.refusal) as Failure) : undefined };
 }
 
 /** Those that need a worker now, and have none. */

@@ -39,10 +39,16 @@ export function addHistory(
   });
 }
 
-export async function useHistory(query: Query, run: string, name: string): Promise<void> {
-  const sql = `UPDATE heddle.runs SET history = (SELECT id FROM heddle.histories WHERE project = runs.project AND name = $2)
-    WHERE run = $1`;
-  await query(sql, run, name);
+/** `origin` is the address of the repository's remote of that name. */
+export async function useHistory(query: Query, run: string, name: string, origin?: string): Promise<void> {
+  const sql = `UPDATE heddle.runs SET origin = $3,
+    history = (SELECT id FROM heddle.histories WHERE project = runs.project AND name = $2) WHERE run = $1`;
+  await query(sql, run, name, origin);
+}
+
+export async function originOf(query: Query, run: string): Promise<string | undefined> {
+  const sql = 'SELECT origin FROM heddle.runs WHERE run = $1 AND origin IS NOT NULL';
+  return (await query<{ origin: string }>(sql, run))[0]?.origin;
 }
 
 /** The run's own first, then those that it builds on. There is none for a repository with no commit. */

@@ -43,6 +43,8 @@ const MIGRATIONS = [
      bytes bytea NOT NULL, PRIMARY KEY (history, part));
    ALTER TABLE heddle.runs ADD history uuid REFERENCES heddle.histories;
    CREATE INDEX ON heddle.runs (history);`,
+
+  'ALTER TABLE heddle.runs ADD origin text;',
 ];
 
 async function versionOf(query: Query): Promise<number> {
