@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseBudget } from '../program/budget-text.ts';
-import { parseDays } from './amounts.ts';
+import { parseDays } from './flag-values.ts';
 import { insist, parse } from './arguments.ts';
 import { inputsFrom, runFlags } from './inputs.ts';
 

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { RunEvent, StepOutcome } from '../journal/events.ts';
+import { shellWord } from '../program/shell-word.ts';
 import { code, collapsed, fenced, fitted } from '../tools/github/markdown.ts';
 import type { Job } from './job.ts';
 
@@ -22,7 +23,10 @@ function logLink({ url, env }: Job): string {
 }
 
 function ifCut(text: string, cut: Cut, run: string, address: string): string | false {
-  return cut(text) !== text && `_Cut to fit a comment. All of it:_ ${code(`heddle show ${run} --step '${address}'`)}`;
+  return (
+    cut(text) !== text &&
+    `_Cut to fit a comment. All of it:_ ${code(`heddle show ${run} --step ${shellWord(address)}`)}`
+  );
 }
 
 function commandResult(run: string, address: string, { exit, timedOut, output, durationMs, hints }: Ran): string {

@@ -6,10 +6,11 @@ import type { Explanation, Project } from '../project/api.ts';
 import { isObject, type JsonObject } from '../schema/json.ts';
 
 const POLL_MS = 1000;
-/** A callee outside `.heddle/` can change a contract too, and nothing watches it. */
+/** A callee outside the watched folders can change a contract too, and nothing watches it. */
 const MAX_AGE_MS = 30_000;
 /** As deep as `skills/NAME/SKILL.md`. */
 const DEPTH = 3;
+const WATCHED = ['.heddle', '.claude/workflows', '.claude/agents'];
 
 /** A workflow as a tool. An input of its own by the name `task` or `impl` takes the place of Heddle's. */
 export interface Offer {
@@ -71,7 +72,7 @@ export function openMenu(project: Project): Menu {
   let listed: Promise<Map<string, Offer>> | undefined;
 
   function current(maxAgeMs: number): Promise<Map<string, Offer>> {
-    const stamp = stampOf(join(project.root, '.heddle'), DEPTH);
+    const stamp = WATCHED.map((folder) => stampOf(join(project.root, folder), DEPTH)).join();
     if (known?.stamp !== stamp || Date.now() - known.at > maxAgeMs) {
       const offers = project
         .callables()

@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { isDecided } from '../journal/state.ts';
+import { releasesOf } from '../journal/releases.ts';
 import type { HoldView, RunSummary } from '../journal/views.ts';
 import type { Failure } from '../program/errors.ts';
 import { clip } from '../program/template.ts';
@@ -8,9 +8,9 @@ const REPORT_CHARACTERS = 8000;
 
 const asContent = (value: unknown): CallToolResult['content'] => [{ type: 'text', text: JSON.stringify(value) }];
 
-function holdOf(run: string, { address, reason, kind, message, report }: HoldView): object {
-  const verb = kind === 'ask' ? `answer ${run} VALUE` : `approve ${run}`;
-  const command = `heddle ${isDecided({ kind }) ? `${verb} --at '${address}'` : `resume ${run}`}`;
+function holdOf(run: string, hold: HoldView): object {
+  const { address, reason, message, report } = hold;
+  const command = `heddle ${releasesOf(run, hold)[0]}`;
   return { address, reason, message, report: report && clip(report, REPORT_CHARACTERS), command_for_the_user: command };
 }
 

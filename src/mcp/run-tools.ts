@@ -34,7 +34,8 @@ export const RUN_TOOLS = [STATUS, CANCEL];
 /** One state folder serves all of a user's projects, and a client gets only this one's runs, by their whole ids. */
 async function ownRun(project: Project, run: string): Promise<RunSummary> {
   const summary = await project.summary(run);
-  const isOwn = summary.workspace === project.root || (await project.runs()).some((each) => each.run === run);
+  const isOwn =
+    summary.workspace === project.root || (await project.runs({ text: run })).some((each) => each.run === run);
   if (isOwn && summary.run === run) return summary;
   throw new HeddleError('RUN-011', `This project has no run ${run}. Pass the whole id that a workflow tool gave.`);
 }

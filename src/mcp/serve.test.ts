@@ -93,6 +93,9 @@ test('the list follows the files, and the client is told', async () => {
   project.write('added', which('new'));
   await until(() => changes > 0);
   expect(await told('wf_added')).toEqual({ name: 'new' });
+  const before = changes;
+  project.write('.claude/workflows/script.js', 'return 1');
+  await until(() => changes > before);
   fs.rmSync(join(project.dir, '.heddle/workflows/greet.yaml'));
   expect((await tools()).wf_greet).toBeUndefined();
 });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { HeddleError } from '../program/errors.ts';
 import type { Project } from '../project/api.ts';
 import { openMenu } from './menu.ts';
@@ -27,9 +26,6 @@ function waitSecondsOf(text: string | undefined): number {
  */
 export async function serveMcp(project: Project, { http, port = 0, answers }: ServeOptions = {}): Promise<void> {
   if (isRunner()) return workAsRunner(project, answers);
-  if (answers !== undefined && !existsSync(answers)) {
-    throw new HeddleError('RUN-011', `There is no answers file at ${answers}. Correct the path after --answers.`);
-  }
   const waitSeconds = waitSecondsOf(process.env.HEDDLE_MCP_WAIT);
   const runner = openRunner();
   const service = { project, runner, menu: openMenu(project), waitSeconds };

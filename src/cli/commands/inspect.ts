@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../journal/events.ts';
 import type { RunDetail, RunSummary } from '../../journal/views.ts';
-import { parseDays } from '../amounts.ts';
+import { parseDays } from '../flag-values.ts';
 import { interruptible } from '../interrupt.ts';
 import { flag, type Invocation, isOn, word } from '../invocation.ts';
 import { columns, printableOn } from '../outlets.ts';

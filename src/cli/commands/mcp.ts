@@ -1,5 +1,5 @@
 import { serveMcp } from '../../mcp/serve.ts';
-import { parsePort } from '../amounts.ts';
+import { parsePort, requireAnswers } from '../flag-values.ts';
 import { flag, type Invocation, isOn, misuse } from '../invocation.ts';
 
 export async function mcp(invocation: Invocation): Promise<void> {
@@ -7,7 +7,9 @@ export async function mcp(invocation: Invocation): Promise<void> {
   const given = flag(invocation, 'port');
   if (given !== undefined && !http) throw misuse('--port is for the HTTP server. Add --http.');
   const port = parsePort(given);
+  const answers = flag(invocation, 'answers');
+  requireAnswers(answers);
   // A client that closes its end of a pipe has left, which is no failure.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-  await serveMcp(await invocation.project(), { http, port, answers: flag(invocation, 'answers') });
+  await serveMcp(await invocation.project(), { http, port, answers });
 }

@@ -1,12 +1,12 @@
+import { parseBudget } from '../../program/budget-text.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { Input } from '../../program/program.ts';
-import { parseBudget } from '../../program/budget-text.ts';
+import { shellWord } from '../../program/shell-word.ts';
 import { insist, parse } from '../arguments.ts';
 import { flagsOf, RUN } from '../commands.ts';
 import { inputsFrom, runFlags } from '../inputs.ts';
 import { flag, type Invocation, isOn, misuse, word } from '../invocation.ts';
 import { present } from '../output.ts';
-import { shellWord } from '../text.ts';
 import { workflowHelp } from '../views/parameters.ts';
 
 export async function run(invocation: Invocation): Promise<number | void> {

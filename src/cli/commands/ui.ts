@@ -1,13 +1,13 @@
 import { once } from 'node:events';
-import { existsSync, fstatSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { type Failure, HeddleError } from '../../program/errors.ts';
 import { carryOut } from '../../server/orders.ts';
 import type { Order } from '../../server/views.ts';
 import { type Piece, passingText, Writing } from '../../server/writing.ts';
-import { parsePort } from '../amounts.ts';
 import { firstWordOf, isInBackground, launch, tellParent, work } from '../detach.ts';
+import { parsePort, requireAnswers } from '../flag-values.ts';
 import { interruptible } from '../interrupt.ts';
-import { flag, type Invocation, misuse } from '../invocation.ts';
+import { flag, type Invocation } from '../invocation.ts';
 import { present, tell } from '../output.ts';
 import { bold, dim } from '../style.ts';
 import { warning } from '../views/status.ts';
@@ -32,9 +32,7 @@ export async function ui(invocation: Invocation): Promise<number | void> {
     );
   }
   const port = parsePort(flag(invocation, 'port'));
-  if (answers !== undefined && !existsSync(answers)) {
-    throw misuse(`There is no answers file at ${answers}. Correct the path after --answers.`);
-  }
+  requireAnswers(answers);
   const project = await invocation.project();
   const { servePage } = await import('../../server/serve.ts');
   const writing = new Writing();

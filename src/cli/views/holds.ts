@@ -1,8 +1,9 @@
+import { releasesOf } from '../../journal/releases.ts';
 import type { HoldView } from '../../journal/views.ts';
 import { describeType } from '../../schema/shape.ts';
 import { columns } from '../outlets.ts';
 import { bold, cyan, dim } from '../style.ts';
-import { shellWord, wrap } from '../text.ts';
+import { wrap } from '../text.ts';
 import { DIFF_LINES, diffLines, reportLines } from './report.ts';
 import { mark } from './status.ts';
 
@@ -25,27 +26,10 @@ export function holdLines(hold: HoldView, diffLimit = DIFF_LINES): string[] {
   ];
 }
 
-function releases(run: string, { kind, address }: HoldView): string[] {
-  const at = `--at ${shellWord(address)}`;
-  switch (kind) {
-    case 'human_gate':
-    case 'merge':
-      return [`approve ${run} ${at}`, `reject ${run} ${at} [--feedback TEXT]`];
-    case 'ask':
-      return [`answer ${run} VALUE ${at}`];
-    case 'budget':
-      return [`resume ${run} --budget TOTAL`];
-    case 'needs_input':
-      return [`resume ${run} --feedback TEXT`];
-    default:
-      return [`resume ${run}`];
-  }
-}
-
 export function commandLines(commands: string[]): string[] {
   return [...new Set(commands)].map((command) => `  ${cyan(`heddle ${command}`)}`);
 }
 
 export function releaseLines(run: string, holds: HoldView[]): string[] {
-  return commandLines(holds.flatMap((hold) => releases(run, hold)));
+  return commandLines(holds.flatMap((hold) => releasesOf(run, hold)));
 }

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { shellWord } from '../../program/shell-word.ts';
 import { printable, red } from '../style.ts';
-import { cost, duration, shellWord, wrap } from '../text.ts';
+import { cost, duration, wrap } from '../text.ts';
 import { diagnosticLines } from './diagnostics.ts';
 import { diffLines, reportLines } from './report.ts';
 import { inTreeOrder } from './tree.ts';

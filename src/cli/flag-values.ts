@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { misuse } from './invocation.ts';
 
 const PER_DAY: Record<string, number> = { '': 1, d: 1, h: 24, m: 24 * 60 };
@@ -12,4 +13,10 @@ export function parsePort(given: string | undefined): number | undefined {
   if (given === undefined) return undefined;
   if (/^\d+$/.test(given) && Number(given) < 65_536) return Number(given);
   throw misuse(`"${given}" is no port. Give a number up to 65535, or 0 for any free one.`);
+}
+
+/** For a server, which would otherwise find out at its first run. */
+export function requireAnswers(file: string | undefined): void {
+  if (file === undefined || existsSync(file)) return;
+  throw misuse(`There is no answers file at ${file}. Correct the path after --answers.`);
 }
