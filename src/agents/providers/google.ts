@@ -5,6 +5,8 @@ import { type Connect, NO_KEY, REASONING_TOKENS } from './protocol.ts';
 
 /** A Pro model cannot turn its thinking off. */
 const LEAST_FOR_PRO = 128;
+/** A Flash-Lite model takes no thinking, or at least this much. */
+const LEAST_FOR_LITE = 512;
 /** These refuse a request that says anything of thinking. */
 const CANNOT_THINK = /^gemini-(1\.|2\.0)/;
 
@@ -14,6 +16,7 @@ function thinkingOf(id: string, { reasoning, maxOutputTokens }: ModelRequest): J
   if (reasoning === 'medium' && id.startsWith('gemini-3-pro')) return { thinkingLevel: 'high' };
   if (!id.startsWith('gemini-2')) return { thinkingLevel: reasoning === 'none' ? 'low' : reasoning };
   const wanted = Math.min(REASONING_TOKENS[reasoning], Math.floor(maxOutputTokens / 2));
+  if (id.includes('lite') && wanted < LEAST_FOR_LITE) return { thinkingBudget: 0 };
   return { thinkingBudget: Math.max(wanted, id.includes('pro') ? LEAST_FOR_PRO : 0) };
 }
 

@@ -196,3 +196,30 @@ test('reasoning goes back with its signature, and only to the model that wrote i
   expect(sent[1].body.messages[1].content[0]).toEqual({ type: 'thinking', thinking: 'Hmm.', signature: 'signed' });
   expect(sent[2].body.messages[1].content).toEqual([{ type: 'text', text: 'Hi.' }]);
 });
+
+test.each([
+  ['claude-sonnet-5-5', undefined, undefined],
+  ['claude-opus-5-5', 'none', { effort: 'low' }],
+])('%s is told to drop the thinking that a changed conversation has outdated', async (id, reasoning, config) => {
+  const { call, sent } = await wire(`anthropic/${id}`, [says('Hi.')]);
+  await call({ reasoning });
+  const thinking = { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } };
+  expect([sent[0].body.thinking, sent[0].body.output_config]).toEqual([thinking, config]);
+});
+
+test.each([
+  ['google/gemini-2.5-pro', 'OTHER', { cause: 'retryable' }],
+  ['google/gemini-2.5-pro', 'UNEXPECTED_TOOL_CALL', { cause: 'retryable' }],
+  ['local/small', 'abort', { cause: 'retryable' }],
+  ['local/small', 'model_length', { finish: 'length' }],
+  ['local/small', 'eos_token', { finish: 'stop' }],
+])('a reply of %s that ends for the reason %s is whole only if that says so', async (name, reason, expected) => {
+  const { call } = await wire(name, [says('Half')], { edit: (body) => body.replace(/"stop"/i, `"${reason}"`) });
+  expect(await call()).toMatchObject(expected);
+});
+
+test('Flash-Lite is not asked for less thinking than it takes', async () => {
+  const { call, sent } = await wire('google/gemini-2.5-flash-lite', [says('Hi.')]);
+  await call({ reasoning: 'low', maxOutputTokens: 600 });
+  expect(sent[0].body.generationConfig.thinkingConfig).toEqual({ thinkingBudget: 0 });
+});

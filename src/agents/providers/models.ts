@@ -18,13 +18,20 @@ const PROTOCOLS: Record<Provider['type'], () => Promise<{ connect: Connect }>> =
   'openai-compatible': () => import('./compatible.ts'),
 };
 
+/** The library calls these "other", as it does Gemini's reasons for giving up and a local server's for aborting. */
+const OTHER_ENDINGS = {
+  stop: /^(stop|end|eos|complete|finish(ed)?$|tool_(use|call)|function_call)/i,
+  length: /length|max_tokens/i,
+};
+
 /** Absent where the reply did not come to an end. Half a reply must never pass for a whole one. */
 function endingOf({ finish, error }: Received): ModelReply['finish'] | undefined {
   if (!finish || error !== undefined) return undefined;
   const { unified, raw } = finish.finishReason;
   const isBlocked = valueAt((finish.providerMetadata ?? null) as Json, ['google', 'promptFeedback', 'blockReason']);
   if (unified === 'content-filter' || isBlocked) return 'refusal';
-  if (unified === 'error' || raw === 'error' || (unified === 'other' && raw === undefined)) return undefined;
+  if (unified === 'error' || raw === 'error') return undefined;
+  if (unified === 'other') return (['length', 'stop'] as const).find((ending) => OTHER_ENDINGS[ending].test(raw ?? ''));
   return unified === 'length' ? 'length' : 'stop';
 }
 
