@@ -15,7 +15,7 @@ const stdio = (more = {}) => ({ command: 'node', args: [FIXTURE], env: {}, secre
 function client(server, patience = {}) {
   const { settings, env, workspace, contextOf, exists } = rig({}, { mcp_servers: { docs: server } });
   const surroundings = { settings, env, workspace, patience: { nonsense: 0.1, ...patience } };
-  const pinned = ['add', 'misbehave'].map((name) => ({ name: `mcp:docs/${name}` }));
+  const pinned = ['add', 'misbehave'].map((name) => ({ name: `mcp:docs/${name}`, input: { type: 'object' } }));
   const { tools, close } = mcpTools(pinned, surroundings);
   onTestFinished(close);
   return {
@@ -86,23 +86,40 @@ test("a step's timeout says which server it was waiting for", async () => {
   expect(await said).toMatch(/^RUN-007 It timed out\. The MCP server docs had not answered\.\nIts last stderr/);
 });
 
-test('a server at a url gets its headers, with their secrets', async () => {
-  const handle = toNodeHandler(
-    createMcpHandler(() => {
-      const server = new McpServer({ name: 'remote', version: '1' });
+test.for(['stateless', 'reject'])(
+  'a server at a url gets its headers, with their secrets (older clients: %s)',
+  async (legacy) => {
+    const handle = toNodeHandler(
+      createMcpHandler(
+        () => {
+          const server = new McpServer({ name: 'remote', version: '1' });
+          server.registerTool('add', {}, () => ({ content: [{ type: 'text', text: 'three' }] }));
+          return server;
+        },
+        { legacy },
+      ),
+    );
+    const http = createServer((request, response) => {
+      if (request.headers.authorization === `Bearer ${SECRET}`) void handle(request, response);
+      else response.writeHead(401).end('Who are you?');
+    });
+    await once(http.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => http.close().closeAllConnections());
+    const url = `http://127.0.0.1:${http.address().port}/mcp`;
+    const known = client({ url, headers: { Authorization: 'Bearer {{ secrets.API_TOKEN }}' }, secrets: ['API_TOKEN'] });
+    expect([(await known.discover())[0].name, await known.add()]).toEqual(['mcp:docs/add', 'three']);
+    expect(await failure(known.misbehave('pid'))).toMatch(/docs answered with the error -32602: .*misbehave/);
+    expect(await failure(client({ url, headers: {}, secrets: [] }).add())).toMatch(/docs failed: .*Who are you/);
+  },
+);
+
+test('a program that speaks only the newest version is started again in that', async () => {
+  const [server, streams] = ['', '/stdio'].map((path) => import.meta.resolve(`@modelcontextprotocol/server${path}`));
+  const source = `import { McpServer } from '${server}'; import { serveStdio } from '${streams}';
+    serveStdio(() => {
+      const server = new McpServer({ name: 'new', version: '1' });
       server.registerTool('add', {}, () => ({ content: [{ type: 'text', text: 'three' }] }));
       return server;
-    }),
-  );
-  const http = createServer((request, response) => {
-    if (request.headers.authorization === `Bearer ${SECRET}`) void handle(request, response);
-    else response.writeHead(401).end('Who are you?');
-  });
-  await once(http.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => http.close().closeAllConnections());
-  const url = `http://127.0.0.1:${http.address().port}/mcp`;
-  const known = client({ url, headers: { Authorization: 'Bearer {{ secrets.API_TOKEN }}' }, secrets: ['API_TOKEN'] });
-  expect([(await known.discover())[0].name, await known.add()]).toEqual(['mcp:docs/add', 'three']);
-  expect(await failure(known.misbehave('pid'))).toMatch(/docs answered with the error -32602: .*misbehave/);
-  expect(await failure(client({ url, headers: {}, secrets: [] }).add())).toMatch(/docs failed: .*Who are you/);
+    }, { legacy: 'reject' });`;
+  expect(await client(stdio({ args: ['--input-type=module', '-e', source] })).add()).toBe('three');
 });

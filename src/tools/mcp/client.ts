@@ -77,10 +77,11 @@ export function mcpTools(
 
   const tools = signatures.map((signature): Tool => {
     const [, server = '', name = ''] = /^mcp:([^/]*)\/(.*)$/s.exec(signature.name) ?? [];
+    const inputSchema = signature.input as McpTool['inputSchema'];
     return {
       signature,
       async run(args, { signal }) {
-        const result = await (await connectionTo(server)).call(name, args, signal);
+        const result = await (await connectionTo(server)).call({ name, inputSchema }, args, signal);
         const structured = result.structuredContent as Json | undefined;
         if (!result.isError) return masked(structured ?? textOf(result), workspace);
         const reason = workspace.mask(textOf(result) || asText(structured ?? 'It gave no reason.'));

@@ -3,6 +3,7 @@ import {
   Client,
   type Tool as McpTool,
   ProtocolError,
+  ProtocolErrorCode,
   type RequestOptions,
   SdkError,
   SdkErrorCode,
@@ -10,7 +11,7 @@ import {
 import { unlessAborted } from '../../engine/abort.ts';
 import type { Service, Workspace } from '../../engine/ports.ts';
 import { USER_AUTHORITY } from '../../program/authority.ts';
-import { HeddleError } from '../../program/errors.ts';
+import { HeddleError, messageOf } from '../../program/errors.ts';
 import type { Server, Settings } from '../../program/settings.ts';
 import { clip } from '../../program/template.ts';
 import { type JsonObject, own } from '../../schema/json.ts';
@@ -18,6 +19,7 @@ import { networkFault } from '../fetch.ts';
 import { childLink } from './child-link.ts';
 import { httpLink } from './http-link.ts';
 import { IDENTITY } from './identity.ts';
+import type { Link } from './link.ts';
 
 /** In seconds. */
 const PATIENCE = { start: 30, call: 600, nonsense: 5 };
@@ -32,7 +34,7 @@ export interface Surroundings {
 /** Each failure names the server, and ends with what it last wrote to stderr. */
 export interface Connection {
   list(): Promise<McpTool[]>;
-  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
+  call(tool: Pick<McpTool, 'name' | 'inputSchema'>, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
   isUsable(): boolean;
   close(): Promise<void>;
 }
@@ -40,6 +42,12 @@ export interface Connection {
 /** The config's author named the server, and one process serves every step. `permits.tools` says who may call it. */
 function serviceOf({ command, args, env, secrets, trusted }: Server & { trusted?: boolean }): Service {
   return { argv: [command, ...args], env, secrets, trusted, authority: USER_AUTHORITY };
+}
+
+/** Over HTTP the refusal is the body of an error's text. */
+function wantsNewerVersion(error: unknown): boolean {
+  const code: number = ProtocolErrorCode.UnsupportedProtocolVersion;
+  return error instanceof ProtocolError ? error.code === code : messageOf(error).includes(String(code));
 }
 
 function whatHappened(error: unknown): string {
@@ -59,13 +67,23 @@ export async function openConnection(name: string, surroundings: Surroundings): 
   if (missing)
     throw new HeddleError('RUN-003', `The MCP server ${name} needs the secret ${missing}. Set that variable.`);
 
-  const link = 'url' in server ? httpLink(server, env) : childLink(serviceOf(server), workspace, patience.nonsense);
-  const client = new Client(IDENTITY);
-  const connected = client.connect(link.transport, { timeout: patience.start * 1000 });
-  connected.catch(() => {});
+  const newLink = (): Link =>
+    'url' in server ? httpLink(server, env) : childLink(serviceOf(server), workspace, patience.nonsense);
+  let [link, client] = [newLink(), new Client(IDENTITY)];
   let waiting = 0;
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= link.close());
+
+  // The handshake of 2025 comes first, since some servers of that time exit at any other opening.
+  const opening = { timeout: patience.start * 1000 };
+  const connected = client.connect(link.transport, opening).catch(async (error: unknown) => {
+    if (!wantsNewerVersion(error)) throw error;
+    await link.close();
+    if (closing) throw error;
+    [link, client] = [newLink(), new Client(IDENTITY, { versionNegotiation: { mode: 'auto' } })];
+    await client.connect(link.transport, opening);
+  });
+  connected.catch(() => {});
 
   function report(what: string): string {
     const sentence = clip(workspace.mask(what), 1000).replace(/(?<![.!?])$/, '.');
@@ -100,10 +118,10 @@ export async function openConnection(name: string, surroundings: Surroundings): 
         if (!client.getServerCapabilities()?.tools) return [];
         return (await client.listTools(undefined, { timeout: patience.start * 1000 })).tools;
       }),
-    // Not `callTool`, which checks against the server's schemas of today: the engine checks against the pinned ones.
-    call: (tool, args, signal) =>
+    // Given a tool with no output schema, the SDK checks no result: the engine does, against the pinned one.
+    call: (toolDefinition, args, signal) =>
       ask(
-        (options) => client.request({ method: 'tools/call', params: { name: tool, arguments: args } }, options),
+        (options) => client.callTool({ name: toolDefinition.name, arguments: args }, { ...options, toolDefinition }),
         signal,
       ),
     isUsable: () => !closing && link.fault() === undefined,
