@@ -27,8 +27,3 @@ export function connect(file: string, options: Database.Options): Database.Datab
     throw new HeddleError('STORE-001', `SQLite is not built for Node ${process.versions.node}. ${fix}`);
   }
 }
-
-/** Blocks the thread, as SQLite's own waiting does. The time varies, so that two waiters fall out of step. */
-export function pause(): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + Math.random() * 4);
-}

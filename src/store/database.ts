@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type Database from 'better-sqlite3';
-import { connect, pause } from './connect.ts';
-import { isBusy, unusable } from './faults.ts';
-import { prepareHome } from './home.ts';
+import { connect } from './connect.ts';
+import { DAMAGED, unusable } from './faults.ts';
+import { createOnce, prepareHome } from './home.ts';
 
 const STORE_FORMAT = 1;
 const BUSY_MS = 30_000;
@@ -43,37 +44,42 @@ export interface Db {
   close(): void;
 }
 
-/** SQLite does not wait by itself when several processes switch a new file to WAL at once. */
-function switchToWal(connection: Database.Database): void {
-  for (const deadline = Date.now() + BUSY_MS; ; pause()) {
-    try {
-      connection.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
-      return;
-    } catch (error) {
-      if (!isBusy(error) || Date.now() > deadline) throw error;
-    }
+/** Where a database's header says how it is journaled, and the value there that means WAL. */
+const [WRITE_VERSION, READ_VERSION, WAL] = [18, 19, 2];
+
+/** The bytes of a store with no runs. Setting one up in its file would take eleven syncs, and a crash could halve it. */
+function emptyDatabase(): Buffer {
+  const connection = connect(':memory:', {});
+  const bytes = connection.exec(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; ${SCHEMA} COMMIT`).serialize();
+  connection.close();
+  return bytes.fill(WAL, WRITE_VERSION, READ_VERSION + 1);
+}
+
+function createDatabase(home: string, file: string): void {
+  // SQLite would play an old log into the new file. The log of a process that has just made the file comes after it.
+  if (existsSync(`${file}-wal`) && !existsSync(file)) {
+    throw unusable(home, 'heddle.db is gone. Restore it, or delete heddle.db-wal too, to start with no runs.');
   }
+  createOnce(file, emptyDatabase());
 }
 
 function setUp(connection: Database.Database, home: string): void {
-  const format = (): unknown => connection.pragma('user_version', { simple: true });
   // On macOS, only fullfsync gets a commit past the drive's own cache.
   connection.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -4000');
   // Syncing a log that is written over is much quicker than syncing one that grows, so it is kept short.
-  connection.exec('PRAGMA wal_autocheckpoint = 128');
-  if (format() === STORE_FORMAT) return;
-  if (format() === 0) {
-    switchToWal(connection);
-    connection.transaction(() => format() === 0 && connection.exec(SCHEMA)).immediate();
-  }
-  if (format() !== STORE_FORMAT) {
+  connection.exec('PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 4000000');
+  const format = connection.pragma('user_version', { simple: true }) as number;
+  if (format > STORE_FORMAT) {
     throw unusable(home, 'a newer Heddle wrote it. Upgrade Heddle, or set HEDDLE_HOME to another folder.');
   }
+  if (format !== STORE_FORMAT) throw unusable(home, DAMAGED);
 }
 
 export function openDatabase(home: string): Db {
   prepareHome(home);
-  const connection = connect(join(home, 'heddle.db'), { timeout: BUSY_MS });
+  const file = join(home, 'heddle.db');
+  if (!existsSync(file)) createDatabase(home, file);
+  const connection = connect(file, { timeout: BUSY_MS, fileMustExist: true });
   try {
     setUp(connection, home);
   } catch (error) {

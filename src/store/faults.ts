@@ -1,11 +1,13 @@
 import { HeddleError, messageOf } from '../program/errors.ts';
 
+export const DAMAGED = 'it is damaged. Restore that folder from a backup, or set HEDDLE_HOME to a new one.';
+
 /** By the code of the system's or SQLite's error. The first that matches is the one. */
 const ADVICE: [RegExp, string][] = [
   [/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/, 'the disk is full. Free some space, then try again.'],
   [/^(EFBIG|SQLITE_IOERR)/, 'the disk is full or failing. Free some space or check the disk, then try again.'],
   [/^SQLITE_BUSY/, 'another process keeps it locked. Let that process go on or end it, then try again.'],
-  [/^SQLITE_(CORRUPT|NOTADB)/, 'it is damaged. Restore that folder from a backup, or set HEDDLE_HOME to a new one.'],
+  [/^SQLITE_(CORRUPT|NOTADB)/, DAMAGED],
   [
     /^(EACCES|EPERM|EROFS|EEXIST|ENOENT|ENOTDIR|SQLITE_(CANTOPEN|READONLY|PERM))/,
     'it cannot be written. Set HEDDLE_HOME to a folder that you own, on a disk with room.',

@@ -1,5 +1,5 @@
-import { chmodSync, mkdirSync, statSync } from 'node:fs';
-import { unusable } from './faults.ts';
+import { chmodSync, existsSync, linkSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { codeOf, unusable } from './faults.ts';
 
 const STICKY = 0o1000;
 
@@ -9,4 +9,17 @@ export function prepareHome(home: string): void {
   const { mode } = statSync(home);
   if (mode & STICKY) throw unusable(home, 'all users share that folder. Set HEDDLE_HOME to a folder of its own.');
   if (mode & 0o077) chmodSync(home, 0o700);
+}
+
+/** The file appears whole or not at all. Of several processes that race, the first one's stays. */
+export function createOnce(file: string, contents: string | Uint8Array): void {
+  const draft = `${file}.${Math.random().toString(36).slice(2)}`;
+  try {
+    writeFileSync(draft, contents, { mode: 0o600, flush: true });
+    linkSync(draft, file);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  } finally {
+    if (existsSync(draft)) unlinkSync(draft);
+  }
 }

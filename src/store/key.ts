@@ -1,10 +1,10 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Seal } from '../journal/records.ts';
 import { sealWith, signerOf } from '../journal/seal.ts';
-import { codeOf, guarded, unusable } from './faults.ts';
-import { prepareHome } from './home.ts';
+import { guarded, unusable } from './faults.ts';
+import { createOnce, prepareHome } from './home.ts';
 
 const KEY_FILE = 'signing-key.pem';
 
@@ -14,30 +14,19 @@ export interface SigningKey {
   seal: (root: Omit<Seal, 'signer' | 'signature'>) => Seal;
 }
 
-/** The file appears whole or not at all, and of several processes that race, all end up with the first one's. */
+/** The key that was last read or made, since parsing one takes as long as a few steps do. */
+let parsed: { pem: string; key: KeyObject } | undefined;
+
 function createKey(home: string, file: string): void {
   prepareHome(home);
-  const { privateKey } = generateKeyPairSync('ed25519', {
-    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
-    publicKeyEncoding: { type: 'spki', format: 'pem' },
-  });
-  const draft = `${file}.${Math.random().toString(36).slice(2)}`;
-  try {
-    writeFileSync(draft, privateKey, { mode: 0o600, flush: true });
-    linkSync(draft, file);
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  const { privateKey: key } = generateKeyPairSync('ed25519');
+  parsed = { pem: key.export({ type: 'pkcs8', format: 'pem' }) as string, key };
+  createOnce(file, parsed.pem);
 }
 
-/** Parsing takes longer than a short run does. */
-let parsed: { pem: Buffer; key: KeyObject } | undefined;
-
-function parseKey(pem: Buffer): KeyObject | undefined {
+function parseKey(pem: string): KeyObject | undefined {
   try {
-    if (!parsed?.pem.equals(pem)) parsed = { pem, key: createPrivateKey(pem) };
+    if (parsed?.pem !== pem) parsed = { pem, key: createPrivateKey(pem) };
     const { key } = parsed;
     return key.asymmetricKeyType === 'ed25519' ? key : undefined;
   } catch {
@@ -50,7 +39,7 @@ export function signingKey(home: string): SigningKey {
   const file = join(home, KEY_FILE);
   const key = guarded(home, () => {
     if (!existsSync(file)) createKey(home, file);
-    return parseKey(readFileSync(file));
+    return parseKey(readFileSync(file, 'utf8'));
   });
   if (!key)
     throw unusable(home, `${KEY_FILE} is not an Ed25519 private key. Restore it, or delete it to get a new one.`);

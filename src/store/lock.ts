@@ -3,10 +3,15 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type Database from 'better-sqlite3';
-import { connect, pause } from './connect.ts';
+import { connect } from './connect.ts';
 import { isBusy } from './faults.ts';
 
 const READERS_MS = 10_000;
+
+/** Blocks the thread, as SQLite's own waiting does. The time varies, so that two waiters fall out of step. */
+function pause(): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + Math.random() * 4);
+}
 
 function gets(connection: Database.Database, sql: string): boolean {
   try {

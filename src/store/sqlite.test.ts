@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
@@ -116,6 +116,20 @@ test('a damaged store, a missing value and a home that is a file each say what t
   writeFileSync(file, 'Not a database. '.repeat(100));
   await expect(store.list('/project')).rejects.toMatchObject(refusal('damaged'));
   await expect(openStore(file).list('/project')).rejects.toMatchObject(refusal('Set HEDDLE_HOME'));
+});
+
+test('the log of a database that was deleted is never played into a new one', async () => {
+  const { home, store, file } = fresh();
+  await started(store, 'r1');
+  const log = readFileSync(`${file}-wal`);
+  store.close();
+  rmSync(file);
+  writeFileSync(`${file}-wal`, log);
+  await expect(store.find('r')).rejects.toMatchObject(refusal('delete heddle.db-wal'));
+  rmSync(`${file}-wal`);
+  expect(await store.find('r')).toEqual([]);
+  store.close();
+  expect(readdirSync(home).sort()).toEqual(['heddle.db', 'runs']);
 });
 
 test('a full database is a full disk, and a bug is not a fault of the store', () => {
