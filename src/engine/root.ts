@@ -12,8 +12,25 @@ import { openFrame, runFrame } from './frame.ts';
 import { openAccount } from './ledger.ts';
 import { idleStatus } from './parking.ts';
 import type { Workspace } from './ports.ts';
-import { type Account, emit, type Place, type Run } from './run.ts';
+import { type Account, emit, type Place, type Run, type Visit } from './run.ts';
 import { commandsIn } from './steps/arguments.ts';
+
+const UNSET = {
+  changes: undefined,
+  tier: undefined,
+  beneath: undefined,
+  seat: undefined,
+  frame: undefined,
+  locals: undefined,
+  declared: undefined,
+  calledByModel: undefined,
+  phase: undefined,
+  apart: undefined,
+  draft: undefined,
+  step: undefined,
+  node: undefined,
+  outerSignal: undefined,
+} satisfies Partial<Record<keyof Visit, undefined>>;
 
 function budgetOf(state: RunState, program: Program): ReturnType<Account['budget']> {
   const budget = { ...DEFAULT_BUDGET, ...program.settings.budget, ...workflowOf(program).budget, ...state.budget };
@@ -30,6 +47,7 @@ export function openRoot(run: Run, program: Program): Place {
     if (!activity.busy) run.halt({ status: idleStatus(run) });
   };
   const activity: Activity = new Activity(undefined, { onChange: (busy) => busy || setImmediate(parkIfIdle) });
+  // Each key of a visit is here from the start: Node 20 copies an object many times faster if the copy adds none.
   const heritage = {
     run,
     workspace: run.host.workspace,
@@ -41,6 +59,7 @@ export function openRoot(run: Run, program: Program): Place {
     feedback: [],
     sideBySide: false,
     fresh: false,
+    ...UNSET,
   };
   const commands = commandsIn(workflow, inputs, byModel ? narrow(authority, { origin: 'model' }) : authority);
   return openFrame(heritage, { address: '', program, planId, workflow, inputs, commands, depth: 1, entry });

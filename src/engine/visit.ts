@@ -53,18 +53,28 @@ export async function outcomeOf(visit: Visit): Promise<StepOutcome> {
   if (node.outcome) return node.outcome;
   if (run.host.parking?.isDue()) await park(visit);
   if (run.recorder.backlog > LONGEST_BACKLOG) await run.recorder.sync();
-  const outcome = await caught(visit, admitted);
+  const { when, gate, budget, retry } = visit.step;
+  let outcome: StepOutcome;
+  try {
+    outcome = await (when !== undefined || gate || budget || retry ? admitted(visit) : run.perform(visit));
+  } catch (thrown) {
+    outcome = broken(visit, thrown);
+  }
   if (outcome.status === 'failed') abandonFrames(run, node.address);
   emit(visit, { type: 'step.finished', address: node.address, outcome });
   return outcome;
+}
+
+function broken({ run, node, step }: Visit, thrown: unknown): StepOutcome {
+  const error = run.failureOf(thrown, node.address);
+  return failed(error, { report: `${step.name} failed (${error.code}): ${error.message}` });
 }
 
 export async function caught(visit: Visit, body: (visit: Visit) => Promise<StepOutcome>): Promise<StepOutcome> {
   try {
     return await body(visit);
   } catch (thrown) {
-    const error = visit.run.failureOf(thrown, visit.node.address);
-    return failed(error, { report: `${visit.step.name} failed (${error.code}): ${error.message}` });
+    return broken(visit, thrown);
   }
 }
 

@@ -38,7 +38,7 @@ export async function runStrand(place: Place, parent: string, strand: Strand): P
     place.signal.throwIfAborted();
     const route = await routeOf({ visit, outcome, below: null, rejections: 0 });
     if ('error' in route) return outcome;
-    if (route.next === null) return { ...outcome, error: undefined, feedback: route.feedback };
+    if (route.next === null) return Object.assign({}, outcome, { error: undefined, feedback: route.feedback });
     feedback = route.feedback;
     draft = outcome.draft;
     if (visits % step.maxVisits === 0) {
