@@ -1,6 +1,7 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { describeType, preview } from './describe.ts';
 import { isObject, type Json, type Schema } from './json.ts';
+import { isPlainlyValid } from './plain.ts';
 import { below, childOf, keysOf, valueAt } from './pointer.ts';
 import { targetOf } from './refs.ts';
 
@@ -27,20 +28,8 @@ function compile(schema: Schema, shortCircuit: boolean): Validator {
   return new Validator(copy, { draft: '2020-12', shortCircuit });
 }
 
-/** Most tools take any object, and many workflows take and give an empty one. Those runs never load the library. */
-function isPlainlyValid(schema: Schema, value: Json): boolean {
-  const keywords = Object.keys(schema);
-  const isEmpty = (): boolean => Object.keys(value as object).length === 0;
-  return keywords.every((keyword) => {
-    if (!isObject(value)) return false;
-    if (keyword === 'type') return schema.type === 'object';
-    if (keyword === 'required') return Array.isArray(schema.required) && schema.required.length === 0;
-    return (keyword === 'properties' || keyword === 'additionalProperties') && isEmpty();
-  });
-}
-
 function errorsOf(schema: Schema, value: Json): OutputUnit[] {
-  if (isObject(schema) && isPlainlyValid(schema, value)) return [];
+  if (isPlainlyValid(schema, value)) return [];
   const validator = validators.get(schema) ?? compile(schema, false);
   validators.set(schema, validator);
   try {
