@@ -15,7 +15,7 @@ const [IMPORTED, LATER] = ['import:', 'later:'];
 const SLOW_BUILTINS = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:os', 'node:timers/promises'];
 
 const modules = new Map();
-const standIns = new Map();
+const resolved = new Map();
 let isCacheBehind = false;
 /** V8 is done with a cache once it has compiled the script, so all are read into the same memory. */
 const room = Buffer.allocUnsafeSlow(8 << 20);
@@ -52,23 +52,25 @@ function writeCaches() {
   }
 }
 
-/** An empty object that becomes a module's exports when something is first read from it. */
+/** An empty object that inherits a module's exports once something is first read from it. */
 function standInFor(specifier, fetch) {
-  const get = (_, key) => {
-    Object.defineProperties(standIn, Object.getOwnPropertyDescriptors(fetch(specifier)));
-    return Object.setPrototypeOf(standIn, Object.prototype)[key];
-  };
-  const standIn = standIns.get(specifier) ?? Object.create(new Proxy({}, { get }));
-  standIns.set(specifier, standIn);
+  const get = (_, key) => Object.setPrototypeOf(standIn, fetch(specifier))[key];
+  const standIn = Object.create(new Proxy({}, { get }));
   return standIn;
+}
+
+function exportsOf(specifier) {
+  if (specifier.startsWith(LATER)) return standInFor(specifier.slice(LATER.length), resolve);
+  if (specifier.startsWith('./')) return load(specifier.slice(2, -'.js'.length));
+  return SLOW_BUILTINS.includes(specifier) ? standInFor(specifier, require) : require(specifier);
 }
 
 /** Stands for both `require` and `import()`. What Node has to import comes back as something to await. */
 function resolve(specifier) {
-  if (specifier.startsWith(LATER)) return standInFor(specifier.slice(LATER.length), resolve);
-  if (specifier.startsWith('./')) return load(specifier.slice(2, -'.js'.length));
-  if (SLOW_BUILTINS.includes(specifier)) return standInFor(specifier, require);
-  if (!specifier.startsWith(IMPORTED) && !specifier.startsWith('file:')) return require(specifier);
+  if (!specifier.startsWith(IMPORTED) && !specifier.startsWith('file:')) {
+    if (!resolved.has(specifier)) resolved.set(specifier, exportsOf(specifier));
+    return resolved.get(specifier);
+  }
   const imported = import(specifier.startsWith(IMPORTED) ? specifier.slice(IMPORTED.length) : specifier);
   // oxlint-disable-next-line unicorn/no-thenable
   return { then: imported.then.bind(imported) };

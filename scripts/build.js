@@ -20,7 +20,7 @@ const ENTRY_POINTS = {
 };
 
 /** A short run or a help page needs these without the code that stands beside them, or that code without these. */
-const APART = ['@cfworker/json-schema', 'picomatch', 'src/check/interface.ts'];
+const APART = ['@cfworker/json-schema', 'src/program/glob.ts', 'src/check/interface.ts'];
 
 const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }), APART);
 publish(join(root, 'dist/lib'), {

@@ -12,20 +12,24 @@ export interface Address {
 const REGISTRY_TARGET = /^registry:(\w[\w.-]*)\/(\w[\w.-]*)@(.+)$/;
 
 /** Nothing that git would take for an option, a refspec or a range. */
-const PLAIN_REF = /^(?!.*\.\.)[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+@/-]*$/u;
+function isPlainRef(ref: string): boolean {
+  return /^(?!.*\.\.)[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+@/-]*$/u.test(ref);
+}
 
-/** Neither an option, nor a host that ssh would take for one, nor `TRANSPORT::`, which names a program. */
-const UNSAFE_URL = /^$|^-|^(?:\w+:\/\/)?(?:[^/@]*@)?-|^[\w+.-]*::|\p{Cc}/u;
+/** An option, a host that ssh would take for one, or `TRANSPORT::`, which names a program. */
+function isUnsafeUrl(url: string): boolean {
+  return /^$|^-|^(?:\w+:\/\/)?(?:[^/@]*@)?-|^[\w+.-]*::|\p{Cc}/u.test(url);
+}
 
 export function lessCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^/\s]*@/g, '$1');
 }
 
 function checked(address: Address, written: string): Address {
-  if (!PLAIN_REF.test(written)) {
+  if (!isPlainRef(written)) {
     throw new NotFound(`${JSON.stringify(written)} is not a git ref.`, 'Name a tag, a branch or a whole commit id.');
   }
-  if (UNSAFE_URL.test(address.url)) {
+  if (isUnsafeUrl(address.url)) {
     const hint = 'Give an https, ssh, git or file URL, or the path of a repository.';
     throw new NotFound(`${JSON.stringify(lessCredentials(address.url))} is not the URL of a repository.`, hint);
   }

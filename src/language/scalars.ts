@@ -6,6 +6,12 @@ import { quote } from './tree.ts';
 /** One part of a reference, as the source of a pattern with the `u` flag. */
 export const NAME = String.raw`[\w\p{L}\p{M}-]+`;
 
+/** A pattern with `NAME` in it takes longer to build than a short file does to read, so it is built on first use. */
+export function lazyPattern(source: string, flags = 'u'): () => RegExp {
+  let pattern: RegExp | undefined;
+  return () => (pattern ??= new RegExp(source, flags));
+}
+
 const QUOTE_IT = 'Put it in quotes if it starts with "[" or "{", or holds ": ".';
 
 const TEXT = () => ({ type: ['string', 'number', 'boolean'] });
@@ -24,8 +30,8 @@ export const text: Read<string> = (node, label, reading) =>
     : word(node, label, reading);
 text.shape = TEXT;
 
-export function matching(pattern: RegExp, wanted: string, hint?: string): Read<string> {
-  const shape = () => (pattern.flags === '' ? { ...TEXT(), pattern: pattern.source } : TEXT());
+export function matching(pattern: RegExp | Pick<RegExp, 'test'>, wanted: string, hint?: string): Read<string> {
+  const shape = () => ('flags' in pattern && pattern.flags === '' ? { ...TEXT(), pattern: pattern.source } : TEXT());
   return shaped(shape, (node, label, reading) =>
     node.kind === 'scalar' && node.value !== null && pattern.test(node.text)
       ? word(node, label, reading)
@@ -35,8 +41,10 @@ export function matching(pattern: RegExp, wanted: string, hint?: string): Read<s
 
 export const filled = matching(/\S/, 'text that is not blank', `Give it a value. ${QUOTE_IT}`);
 
+const wholeName = lazyPattern(`^${NAME}$`);
+
 export const name = matching(
-  new RegExp(`^(?!__proto__$)${NAME}$`, 'u'),
+  { test: (written) => written !== '__proto__' && (/^[\w-]+$/.test(written) || wholeName().test(written)) },
   'a name',
   'Use only letters, digits, "_" and "-". "__proto__" is not allowed.',
 );

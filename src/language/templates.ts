@@ -1,12 +1,12 @@
 import type { Reference, Template } from '../program/template.ts';
 import { mismatch, type Read, type Reading, refine, refuse, shaped } from './reader.ts';
-import { NAME, text } from './scalars.ts';
+import { lazyPattern, NAME, text } from './scalars.ts';
 import type { Mention } from './syntax.ts';
 import type { Scalar } from './tree.ts';
 
 const REFERENCE = String.raw`${NAME}(?:\.${NAME})*`;
-const WHOLE_REFERENCE = new RegExp(`^${REFERENCE}$`, 'u');
-const MARK = new RegExp(String.raw`\\\{\{|(\$?)\{\{\s*(${REFERENCE})\s*\}\}`, 'gu');
+const wholeReference = lazyPattern(`^${REFERENCE}$`);
+const marks = lazyPattern(String.raw`\\\{\{|(\$?)\{\{\s*(${REFERENCE})\s*\}\}`, 'gu');
 
 function partsOf(path: string): Reference {
   return path.includes('.') ? (path.split('.') as Reference) : [path];
@@ -21,8 +21,8 @@ function referenceOf(mark: RegExpExecArray, inArgs: boolean): Reference | undefi
 
 function markIn(text: string, from: number): RegExpExecArray | null {
   if (!text.includes('{{', from)) return null;
-  MARK.lastIndex = from;
-  return MARK.exec(text);
+  marks().lastIndex = from;
+  return marks().exec(text);
 }
 
 /** Splits a scalar into text and references. Only in a call's `args` is `${{ inputs.X }}` a reference. */
@@ -33,7 +33,7 @@ export function splitTemplate(node: Scalar, place: Mention['place'], reading: Re
   // Escapes and folding shift the offsets, so the marks are found again in the source, where they come in order.
   const source = reading.text.slice(node.at, node.end);
   const shift = source.endsWith(text) ? source.length - text.length : undefined;
-  const written = shift === undefined ? source.matchAll(new RegExp(MARK)) : undefined;
+  const written = shift === undefined ? source.matchAll(new RegExp(marks())) : undefined;
   const parts: Template = [];
   let plain = '';
   let from = 0;
@@ -80,7 +80,7 @@ export function fixed(read: Read<string>): Read<string> {
 export function reference(place: Mention['place'], hint: string): Read<Reference> {
   return shaped(text.shape, (node, label, reading) => {
     const written = node.kind === 'scalar' && node.value !== null ? node.text : '';
-    if (!WHOLE_REFERENCE.test(written)) {
+    if (!/^[\w-]+(?:\.[\w-]+)*$/.test(written) && !wholeReference().test(written)) {
       const advice = isTemplated(written) ? 'Write the reference without braces, as in input.NAME.' : hint;
       return mismatch(reading, node, label, 'a reference', advice);
     }

@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { matchesGlob } from './glob.ts';
 
 // Paths here are relative to the workspace, with `/` between segments. The workspace itself is ''.
 
@@ -7,7 +7,6 @@ export const PROTECTED_FOLDERS = ['.heddle', '.claude', '.git', '.github/workflo
 
 const GLOB = /[*?[\]{}]|[+@!]\(|^!/;
 const ENV_FILE = /^\.env(\.(?!(.*\.)?(example|sample|template|dist)$).+)?$/i;
-const matchers = new Map<string, (path: string) => boolean>();
 
 export function tidy(pattern: string): string {
   const segments = pattern.normalize('NFC').split('/');
@@ -27,10 +26,7 @@ export function subtreeOf(pattern: string): string | undefined {
 /** A plain path stands for all that is beneath it too. */
 export function matches(pattern: string, path: string): boolean {
   const subtree = subtreeOf(pattern);
-  if (subtree !== undefined) return isWithin(path, subtree);
-  const matcher = matchers.get(pattern) ?? picomatch(tidy(pattern), { dot: true });
-  matchers.set(pattern, matcher);
-  return matcher(path);
+  return subtree === undefined ? matchesGlob(tidy(pattern), path) : isWithin(path, subtree);
 }
 
 /** Whether `wide` matches all that `narrow` does, or no if that is hard to tell. To a glob, a plain path is a file. */
