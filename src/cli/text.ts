@@ -74,8 +74,3 @@ export function cost({ usd }: Pick<UsageView, 'usd'>): string {
 export function dotted(parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
 }
-
-/** One word of a command that a person will paste into a shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
