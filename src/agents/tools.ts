@@ -3,6 +3,7 @@ import type { ToolCall } from '../journal/events.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import type { Code } from '../program/errors.ts';
 import { type AgentStep, type Skill, workflowOf } from '../program/program.ts';
+import { asText, clip } from '../program/template.ts';
 import { isObject, type Json, own, type Schema } from '../schema/json.ts';
 
 /** A tool as one agent has it. */
@@ -25,6 +26,15 @@ export function record(scope: Scope, key: string, call: ToolCall): Promise<ToolC
 
 export function refusal(tool: string, args: Json, code: Code, message: string): ToolCall {
   return { tool, args, ok: false, code, output: message };
+}
+
+/** In characters. The journal keeps the whole result. */
+const LONGEST_RESULT = 60_000;
+
+/** A call's outcome, as a model is told it. */
+export function resultText({ ok, code, output }: ToolCall): string {
+  const text = clip(asText(output), LONGEST_RESULT);
+  return ok ? text || '(no output)' : `Error${code ? ` ${code}` : ''}: ${text}`;
 }
 
 export function textArgument(args: Json, name: string): string | undefined {

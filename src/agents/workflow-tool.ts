@@ -2,13 +2,10 @@ import type { Scope, Turn } from '../engine/ports.ts';
 import type { ToolCall } from '../journal/events.ts';
 import { HeddleError } from '../program/errors.ts';
 import { WORKFLOW_TOOL, workflowOf } from '../program/program.ts';
-import { asText, clip } from '../program/template.ts';
 import type { Json, Schema } from '../schema/json.ts';
 import { describeFaults, validate } from '../schema/validate.ts';
 import type { Ending, Session } from './backend.ts';
-import { type AgentTool, record, refusal } from './tools.ts';
-
-const LONGEST_RESULT = 60_000;
+import { type AgentTool, record, refusal, resultText } from './tools.ts';
 
 const INPUT: Schema = {
   type: 'object',
@@ -58,9 +55,7 @@ export class Background {
       while (this.running.length > 0) {
         const results: string[] = [];
         for (const { handle, call } of this.running) {
-          const { ok, code, output } = await call;
-          const text = clip(asText(output), LONGEST_RESULT);
-          results.push(`<script_result handle="${handle}">\n${ok ? '' : `Error ${code}: `}${text}\n</script_result>`);
+          results.push(`<script_result handle="${handle}">\n${resultText(await call)}\n</script_result>`);
         }
         this.running.length = 0;
         const more = await session.repair?.([...results, 'Go on, and call `finalize` when you are done.'].join('\n\n'));

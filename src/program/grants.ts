@@ -1,5 +1,6 @@
 import { type Authority, type Grant, NO_PERMITS, type Permits } from './authority.ts';
 import { includes, isProtected, matches, namesProtected, subtreeOf, tidy } from './path-patterns.ts';
+import { literally } from './regexp.ts';
 
 type Key = keyof Permits;
 
@@ -10,7 +11,7 @@ const KEYS = Object.keys(NO_PERMITS) as Key[];
 
 function wildcard(pattern: string, name: string): boolean {
   if (!pattern.includes('*')) return pattern === name;
-  const parts = pattern.split(/\*+/).map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
+  const parts = pattern.split(/\*+/).map(literally);
   return new RegExp(`^${parts.join('.*')}$`).test(name);
 }
 

@@ -1,4 +1,5 @@
 import { HeddleError, messageOf } from '../program/errors.ts';
+import { literally } from '../program/regexp.ts';
 
 export interface Query {
   pattern: string;
@@ -33,7 +34,7 @@ function cluesIn(source: string): string[] {
 }
 
 export function patternOf({ pattern, literal, ignore_case }: Query): Pattern {
-  const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern.replace(/^\(\?i\)/, '');
+  const source = literal ? literally(pattern) : pattern.replace(/^\(\?i\)/, '');
   const anyCase = ignore_case || (!literal && source !== pattern);
   // Unicode mode refuses needless escapes, which callers write often, so it is only for the patterns that need it.
   const flags = `${anyCase ? 'i' : ''}${/\\[pPu]\{/.test(source) ? 'u' : ''}`;

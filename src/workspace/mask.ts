@@ -1,3 +1,5 @@
+import { literally } from '../program/regexp.ts';
+
 const MASK = '***';
 
 export interface Masker {
@@ -18,7 +20,7 @@ function undecidedFrom(text: string, values: string[]): number {
 /** `values` come longest first, so that a secret which starts with another is masked whole. */
 export function maskerOf(values: string[]): Masker {
   if (values.length === 0) return { mask: (text) => text, stream: () => (chunk) => chunk };
-  const pattern = new RegExp(values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  const pattern = new RegExp(values.map(literally).join('|'), 'g');
   const mask = (text: string): string => text.replace(pattern, MASK);
   return {
     mask,

@@ -1,10 +1,10 @@
 import type { ToolCall } from '../../journal/events.ts';
 import { HeddleError } from '../../program/errors.ts';
 import type { Settings } from '../../program/settings.ts';
-import { asText, clip } from '../../program/template.ts';
 import type { Backend, Briefing, Ending, Session } from '../backend.ts';
 import { FINALIZE } from '../finalize.ts';
 import type { CallPart, Message, Model, ToolResult } from '../model.ts';
+import { resultText } from '../tools.ts';
 import { hear, type Line, type OuterAgent } from './attempt.ts';
 import { withFallback } from './fallback.ts';
 import { History } from './history.ts';
@@ -15,9 +15,6 @@ type Opened = Map<string, ReturnType<OpenModel>>;
 
 type Transcript = { system: string; messages: Message[] };
 
-/** In characters. The journal keeps the whole result. */
-const LONGEST_RESULT = 60_000;
-
 const PREMATURE =
   'Not accepted, as another call in this reply failed. Put that right or report it, and call this again.';
 
@@ -27,9 +24,7 @@ const REOPENED = 'That came before your turn was over. Act on it, then end the t
 function resultOf({ id, name }: CallPart, outcome: ToolCall | undefined, premature: boolean): ToolResult {
   if (!outcome && premature) return { id, name, text: PREMATURE, isError: true };
   if (!outcome) return { id, name, text: name === FINALIZE ? 'Received.' : 'This call was not made.', isError: false };
-  const output = clip(asText(outcome.output), LONGEST_RESULT);
-  const text = outcome.ok ? output || '(no output)' : `Error${outcome.code ? ` ${outcome.code}` : ''}: ${output}`;
-  return { id, name, text, isError: !outcome.ok };
+  return { id, name, text: resultText(outcome), isError: !outcome.ok };
 }
 
 /** With `wary`, a `finalize` that stands beside a failed call is sent back. True if one was. */
