@@ -7,7 +7,7 @@ import { build, version } from 'esbuild';
 import { scriptOf, TARGET } from './script.js';
 
 /** Like our own modules, these libraries do nothing on import but define their exports. */
-const INERT = /^(?!.*node_modules)|node_modules\/(@cfworker\/json-schema|canonicalize|js-yaml|picomatch)\//;
+const INERT = /^(?!.*node_modules)|node_modules\/(@cfworker\/json-schema|js-yaml|picomatch)\//;
 const APART = 'apart.';
 const RECIPE = ['bundle.js', 'script.js'].map((name) => readFileSync(new URL(name, import.meta.url))).join() + version;
 

@@ -40,8 +40,9 @@ const OF_THE_UNKNOWN: Effects = {
 function uniteGrants(grants: (Grant | undefined)[]): Grant {
   if (grants.includes(true)) return true;
   const entries = new Set<string>();
-  for (const grant of new Set(grants as (string[] | undefined)[])) grant?.forEach((entry) => entries.add(entry));
-  return [...entries].sort();
+  const add = (entry: string): unknown => entries.add(entry);
+  (grants as (string[] | undefined)[]).forEach((grant) => grant?.forEach(add));
+  return entries.size > 1 ? [...entries].sort() : [...entries];
 }
 
 export function unitePermits(parts: Partial<Permits>[]): Permits {

@@ -64,7 +64,7 @@ function workflowOf(body: Body, flow: Flow): Pick<Summary, 'workflow' | 'complet
 /** Checks one workflow, whose callees are done. */
 export function summarise(body: Body): Summary {
   const { world, unit } = body;
-  for (const node of unit.nodes) node.commands = commandsOf(node);
+  unit.nodes.forEach((node) => (node.commands = commandsOf(node)));
   world.pending.push(body);
   const flow = flowOf(body);
   for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);

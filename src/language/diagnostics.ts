@@ -15,6 +15,9 @@ export interface Finding {
   hint: string;
 }
 
+/** Each quotes a line, so with no bound the report on a file of junk would dwarf the file. */
+export const MAX_FINDINGS = 10_000;
+
 /** Of a longer line only the start is quoted, so that many findings on one huge line stay small. */
 const QUOTED_CHARACTERS = 1000;
 

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../program/errors.ts';
 import { DEFAULT_LIMITS, type Limits } from '../program/settings.ts';
 import type { Json, Schema } from '../schema/json.ts';
 import type { TypeResult } from '../schema/types.ts';
-import { diagnose, type Finding, type Text } from './diagnostics.ts';
+import { diagnose, type Finding, MAX_FINDINGS, type Text } from './diagnostics.ts';
 import type { At, Mention } from './syntax.ts';
 import { describe, type Node } from './tree.ts';
 import { parseYaml } from './yaml.ts';
@@ -45,9 +45,6 @@ export function either(...reads: Read<unknown>[]): () => Schema {
 export type FileLimits = Pick<Limits, 'max_file_mb'>;
 
 const DEFAULT_MAX_VISITS = 10;
-
-/** Each quotes a line, so with no bound the report on a file of junk would dwarf the file. */
-const MAX_FINDINGS = 10_000;
 
 export function refuse(reading: Reading, at: At, message: string, hint: string): undefined {
   reading.refusals++;

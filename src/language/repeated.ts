@@ -1,11 +1,17 @@
 /** Up to here, comparing each pair is quicker than filling a set. */
 const FEW = 8;
 
+function areDistinct<T>(entries: T[], keyOf: (entry: T) => string): boolean {
+  for (let later = 1; later < entries.length; later++) {
+    const key = keyOf(entries[later] as T);
+    for (let earlier = 0; earlier < later; earlier++) if (keyOf(entries[earlier] as T) === key) return false;
+  }
+  return true;
+}
+
 /** The entries whose key an earlier one has. */
 export function repeated<T>(entries: T[], keyOf: (entry: T) => string): T[] {
-  if (entries.length < 2) return [];
-  const keys = entries.map(keyOf);
-  if (keys.length <= FEW && keys.every((key, index) => keys.indexOf(key) === index)) return [];
+  if (entries.length <= FEW && areDistinct(entries, keyOf)) return [];
   const seen = new Set<string>();
-  return entries.filter((_, index) => seen.size === seen.add(keys[index] as string).size);
+  return entries.filter((entry) => seen.size === seen.add(keyOf(entry)).size);
 }

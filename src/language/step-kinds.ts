@@ -7,7 +7,7 @@ import { innerPath } from './scalars.ts';
 import type { KINDS, STEP_KEYS } from './step-keys.ts';
 import type { BrokenSyntax, CallSyntax, ForEachSyntax, StepSyntax } from './syntax.ts';
 import { isTemplated } from './templates.ts';
-import { childOf, type Mapping } from './tree.ts';
+import { childOf, type Entry, type Mapping } from './tree.ts';
 
 export type StepFields = Fields<typeof STEP_KEYS> & { parallel?: StepSyntax[] };
 
@@ -37,7 +37,8 @@ export function isStray(key: string, kind: string): boolean {
 }
 
 function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
-  for (const { key } of node.entries) {
+  for (let index = 0; index < node.entries.length; index++) {
+    const { key } = node.entries[index] as Entry;
     const owner = OWNERS.get(key.text);
     if (!owner || owner.kinds.includes(kind)) continue;
     let hint = 'Remove it, or move it to such a step.';

@@ -42,7 +42,12 @@ export function isNull(node: Node): boolean {
 }
 
 export function childOf(node: Node | undefined, key: string): Node | undefined {
-  return node?.kind === 'mapping' ? node.entries.find((entry) => entry.key.text === key)?.value : undefined;
+  if (node?.kind !== 'mapping') return undefined;
+  for (let index = 0; index < node.entries.length; index++) {
+    const entry = node.entries[index] as Entry;
+    if (entry.key.text === key) return entry.value;
+  }
+  return undefined;
 }
 
 /** Adds to `positions` where the value of each other key stands. */

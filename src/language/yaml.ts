@@ -12,7 +12,7 @@ import {
   type SequenceEvent,
   YAMLException,
 } from 'js-yaml';
-import type { Finding } from './diagnostics.ts';
+import { type Finding, MAX_FINDINGS } from './diagnostics.ts';
 import { encodingFault } from './encoding.ts';
 import { Expansion } from './expansion.ts';
 import { repeated } from './repeated.ts';
@@ -24,9 +24,12 @@ const { ALIAS, POP, SCALAR, SEQUENCE } = EVENT_ID;
 const { DOUBLE_QUOTED, PLAIN, SINGLE_QUOTED } = SCALAR_STYLE;
 const ABSENT = -1;
 
+/** Unquoted, anything else is text. */
+const MAYBE_NOT_TEXT = /^(?:[-+.~\d]|(?:null|true|false)?$)/i;
+
 const keyOf = ({ key }: Entry): string => key.text;
 
-function repeatedKey({ text, at }: Scalar): Finding {
+function repeatedKey({ key: { text, at } }: Entry): Finding {
   const hint = 'Keep one of them. If a new list entry starts here, it needs a "- " before it.';
   return { code: 'PARSE-001', at, message: `The key ${quote(text)} appears twice in one mapping.`, hint };
 }
@@ -112,7 +115,8 @@ class Builder {
   #scalar(event: ScalarEvent): Scalar {
     const { style, valueStart, valueEnd } = event;
     const text = getScalarValue(this.#text, event);
-    const value = style === PLAIN ? (CORE_SCHEMA.resolveImplicitScalarTag(text).value as Scalar['value']) : text;
+    const mayBeTyped = style === PLAIN && MAYBE_NOT_TEXT.test(text);
+    const value = mayBeTyped ? (CORE_SCHEMA.resolveImplicitScalarTag(text).value as Scalar['value']) : text;
     const isEmpty = valueStart === ABSENT;
     const at = isEmpty ? this.#near : valueStart - (style === SINGLE_QUOTED || style === DOUBLE_QUOTED ? 1 : 0);
     return { kind: 'scalar', at, end: isEmpty ? at : valueEnd, text, value };
@@ -139,7 +143,8 @@ class Builder {
       else if (!foreign) this.#openEntries.push({ key, value });
     }
     const entries = this.#openEntries.splice(first);
-    repeated(entries, keyOf).forEach(({ key }) => this.repeatedKeys.push(repeatedKey(key)));
+    const again = repeated(entries, keyOf);
+    if (again.length > 0) this.repeatedKeys.push(...again.slice(0, MAX_FINDINGS).map(repeatedKey));
     return foreign ?? { kind: 'mapping', at, entries };
   }
 }

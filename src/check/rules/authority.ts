@@ -64,9 +64,9 @@ export function checkAuthority(body: Body): Permits {
     admit(body, '"allow"', { at: at.allow ?? 0, needs: openedBy(body) }, all),
   ];
   unit.nodes.forEach((node) => {
-    for (const need of ownNeeds(node)) needs.push(admit(body, node.step.name, need, blocksAround(node, all)));
+    ownNeeds(node).forEach((need) => needs.push(admit(body, node.step.name, need, blocksAround(node, all))));
     // A callee has been held to the ceilings in its own file.
-    for (const callee of calleesOf(node)) needs.push(calleeNeeds(body, node, callee, blocksAround(node, own)));
+    calleesOf(node).forEach((callee) => needs.push(calleeNeeds(body, node, callee, blocksAround(node, own))));
   });
   return unitePermits(needs);
 }

@@ -107,11 +107,11 @@ function checkArguments(body: Body, node: Node, callable: Callable): void {
 /** Each call binds what its workflow or tool takes. */
 export function checkCalls(body: Body): void {
   const callables = new Map<unknown, Callable | undefined>();
-  for (const node of body.unit.nodes) {
+  body.unit.nodes.forEach((node) => {
     const called = node.tool ?? node.callee;
-    if (!called) continue;
+    if (!called) return;
     if (!callables.has(called)) callables.set(called, callableOf(node));
     const callable = callables.get(called);
     if (callable) checkArguments(body, node, callable);
-  }
+  });
 }

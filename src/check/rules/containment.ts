@@ -8,7 +8,7 @@ export const CACHE_HINT =
 
 /** A cached call has no effect but its result. A gate on the call itself is outside what is cached. */
 export function checkCaching({ world, unit }: Body): void {
-  for (const node of unit.nodes) {
+  for (const node of unit.nodes.filter(({ callee }) => callee)) {
     const { step, callee } = node;
     if (step.kind !== 'call' || !step.cache || !callee?.summary) continue;
     const narrowed = together(conductOf(world, unit).ofSteps.get(node) ?? []);

@@ -6,9 +6,8 @@ const RESERVED = new Set(['input', 'task', 'run']);
 const RESERVED_HINT = 'References begin with input, task and run. Choose another name.';
 
 function checkStepNames({ unit, places }: Body, nodes: Node[]): void {
-  for (const { step } of nodes) {
-    if (RESERVED.has(step.name))
-      refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, RESERVED_HINT);
+  for (const { step } of nodes.filter((node) => RESERVED.has(node.step.name))) {
+    refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, RESERVED_HINT);
   }
   if (nodes === unit.steps && places.size === nodes.length) return;
   for (const { step } of repeated(nodes, (node) => node.step.name)) {
@@ -31,7 +30,7 @@ export function checkNames(body: Body): void {
     refuse(unit, 'PARSE-002', syntax.at.name ?? 0, message, `Write "name: ${name}", or leave the key out.`);
   }
   checkStepNames(body, unit.steps);
-  for (const { step, children } of unit.nodes) {
+  for (const { step, children } of unit.nodes.filter((node) => node.children.length > 0)) {
     if (step.kind === 'parallel') checkStepNames(body, children);
     if (step.kind === 'for_each' && RESERVED.has(step.as)) {
       refuse(unit, 'FLOW-003', positionOf(step, 'for_each'), `The name "${step.as}" is reserved.`, RESERVED_HINT);

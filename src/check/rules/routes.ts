@@ -132,7 +132,7 @@ function checkBranches({ unit }: Body, { places }: Flow): void {
 
 export function checkRoutes(body: Body, flow: Flow): void {
   const hints = checkTargets(body);
-  for (const node of body.unit.steps) checkConditions(body, node);
+  body.unit.steps.forEach((node) => checkConditions(body, node));
   if (body.syntax.damaged.anywhere) return;
   if (body.places.size === body.unit.steps.length) {
     checkReach(body, flow, hints);

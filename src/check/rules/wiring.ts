@@ -92,14 +92,14 @@ function checkInputs(body: Body, flow: Flow, node: Node): void {
 function checkStep(body: Body, flow: Flow, node: Node): void {
   const { step } = node;
   if (step.inputs.length > 0) checkInputs(body, flow, node);
-  for (const mention of step.mentions) checkMention(body, flow, node, mention);
+  step.mentions.forEach((mention) => checkMention(body, flow, node, mention));
   if (step.kind === 'agent' && step.continues) checkContinued(body, step.continues);
 }
 
 /** Every reference has to stand for something, and every input should be read. */
 export function checkWiring(body: Body, flow: Flow): void {
   const { unit, syntax } = body;
-  for (const node of unit.nodes) checkStep(body, flow, node);
+  unit.nodes.forEach((node) => checkStep(body, flow, node));
   for (const output of syntax.outputs) {
     checkBinding(body, flow, output);
     const command = commandIn(body, output.source);
