@@ -97,9 +97,12 @@ export async function runSetup(
   signal: AbortSignal,
   trusted = false,
 ): Promise<void> {
+  // Of what the config opens, these need only the variables, such as a registry's token.
+  const opened = { ...USER_AUTHORITY.opened, env: program.settings.allow?.env ?? [] };
+  const authority = { ...USER_AUTHORITY, opened };
   for (const [index, argv] of program.settings.setup.entries()) {
     const key = `${run}-setup-${index}`;
-    const command = { argv, authority: USER_AUTHORITY, trusted, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
+    const command = { argv, authority, trusted, timeoutMinutes: DEFAULT_COMMAND_MINUTES, key };
     const result = await workspace.run(command, { signal });
     if (hasFailed(result)) throw new HeddleError('RUN-001', complaint(`The setup command ${argv[0]}`, result));
   }

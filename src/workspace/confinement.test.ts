@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
+import { runSetup } from '../engine/root.ts';
 import { narrow, USER_AUTHORITY } from '../program/authority.ts';
 import { resolveInside } from './paths.ts';
 import { allowing, byModel, noBubblewrap, permitting, requesting, scratch, serve } from './workspace.fixture.ts';
@@ -73,6 +74,13 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     const commands = [{}, { authority: allowing({ env: ['NPM_TOKEN'] }) }, { trusted: true }];
     const results = await Promise.all(commands.map((how) => s.sh('echo $MINE$NPM_TOKEN$AWS_SECRET_ACCESS_KEY', how)));
     expect(results.map(({ output }) => output)).toEqual(['a\n', 'ab\n', 'abc\n']);
+  });
+
+  test("a confined setup command gets those that the config's allow.env names", async () => {
+    const s = scratch({ agentWrites: true, env: { NPM_TOKEN: 'b', OTHER_TOKEN: 'c' } });
+    const settings = { setup: [['sh', '-c', 'echo $NPM_TOKEN$OTHER_TOKEN >seen']], allow: { env: ['NPM_TOKEN'] } };
+    await runSetup(s.open(), { settings }, 'r1', new AbortController().signal, false);
+    expect(s.read('seen')).toBe('b\n');
   });
 
   test("it reaches none of the machine's sockets", async () => {
