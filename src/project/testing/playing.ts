@@ -1,5 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { RunEvent } from '../../journal/events.ts';
 import { initialState } from '../../journal/fold.ts';
 import { HeddleError } from '../../program/errors.ts';
@@ -66,23 +66,23 @@ async function inCopy(stage: Stage, context: Context, plan: Plan, test: TestCase
     const { address, parent, frame } = event;
     started.set(address, { address, above: parent ?? frame, inTurn: parent === undefined });
   };
-  const folder = mkdtempSync(join(stage.folder, 'copy-'));
   try {
-    const root = (await stage.copier())(join(folder, basename(context.root) || 'workspace'));
+    const root = await stage.copy();
     Object.assign(plan.start, { workspace: root, context: root });
     const ending = await driveToEnd(context, plan, people, { signal: stage.signal, onEvent });
     const problems = [...unmet(test.expect, ending, [...started.values()]), ...people.lostGates()];
     const diagnostics = problems.length > 0 ? (ending.error?.diagnostics ?? []) : [];
     return { problems, warnings: [...warnings], diagnostics, path: [...started.keys()] };
   } finally {
-    const ofRun = inRun({ home: context.home, run: plan.start.run });
-    for (const path of [folder, ofRun]) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+    rmSync(inRun({ home: context.home, run: plan.start.run }), { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
 /** Runs one test, whose file is at `path`. The workflows are the project's own, and the workspace is a copy. */
 export async function play(stage: Stage, test: TestCase, path: string): Promise<Outcome> {
-  const context: Context = { ...stage.context, cwd: dirname(path), standIns: standInsOf(test.answers) };
+  let isSpoilt = false;
+  const standIns = standInsOf(test.answers, () => (isSpoilt = true));
+  const context: Context = { ...stage.context, cwd: dirname(path), standIns };
   try {
     const plan = await planRun(context, test.workflow, { task: test.task, inputs: test.args }, test.answers);
     if (test.step !== undefined) await enterAt(context, plan, test.step, []);
@@ -96,5 +96,7 @@ export async function play(stage: Stage, test: TestCase, path: string): Promise<
       return { problems: [], diagnostics: [], warnings: [], path: [] };
     const problem = diagnostics.length > 0 ? `${test.workflow} does not pass its check.` : `${code}: ${message}`;
     return { problems: [problem], diagnostics, warnings: [], path: [] };
+  } finally {
+    if (isSpoilt) stage.discardCopy();
   }
 }

@@ -31,8 +31,8 @@ function answered(tool: Tool, { value = null, error }: TestAnswer): Tool {
   return { ...tool, run: () => (error === undefined ? Promise.resolve(value) : Promise.reject(failure)) };
 }
 
-/** What answers for commands and tools in one test. */
-export function standInsOf(answers: Answers): StandIns {
+/** What answers for commands and tools in one test. `onRealWork` hears of each that runs and may change files. */
+export function standInsOf(answers: Answers, onRealWork: () => void): StandIns {
   const ofCommands = only(answers, isForCommand);
   const ofTools = only(answers, isForTool);
   // A `value` under "*" is most often meant for the agents, so it leaves the tools that can run alone.
@@ -46,7 +46,7 @@ export function standInsOf(answers: Answers): StandIns {
   return {
     command(address, key) {
       const answer = answerFor(ofCommands, commandAddress(address, key));
-      if (!answer || !isForCommand(answer)) return undefined;
+      if (!answer || !isForCommand(answer)) return void onRealWork();
       const { exit = 0, stdout = '' } = answer;
       return { exit, stdout, output: stdout, timedOut: false, truncated: false, durationMs: 0, hints: [] };
     },
@@ -55,6 +55,7 @@ export function standInsOf(answers: Answers): StandIns {
       const ofStep = (among: Answers): TestAnswer | undefined => (step ? answerFor(among, step) : undefined);
       const answer = ofStep(ofNamedTools) ?? byName(name) ?? (reachesOut(tool) ? ofStep(ofTools) : undefined);
       if (answer) return answered(tool, answer);
+      if (tool.signature.needs !== 'read') onRealWork();
       if (!reachesOut(tool)) return tool;
       const key = step ? answerKeys(step).at(-2) : name;
       throw new HeddleError('SEC-006', `A test never calls ${name}. Add "${key}": {value: …} to its "answers".`);

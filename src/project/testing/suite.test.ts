@@ -80,6 +80,15 @@ test('a broken test file has positions, and stops no other test', async () => {
   await expect(project.test(['nothing.yaml'])).rejects.toThrow('There is no test nothing.yaml');
 });
 
+test('no test sees what an earlier one wrote', async () => {
+  const { write, project } = tested({ w: 'steps: [{name: work, agent: dev}]', 'a.txt': 'old' });
+  const edit = { tool: 'edit_file', args: { path: 'a.txt', old_string: 'old', new_string: 'new' } };
+  for (const [name, calls] of Object.entries({ a: [], b: [edit], c: [], d: [edit] })) {
+    write(`.heddle/tests/${name}.yaml`, JSON.stringify({ workflow: 'w', answers: { work: { text: 'Done.', calls } } }));
+  }
+  expect((await project.test()).tests).toMatchObject(Array(4).fill({ passed: true, warnings: [] }));
+});
+
 test('coverage names the routes that no test took', async () => {
   const w = `
 steps:
