@@ -185,3 +185,16 @@ steps: [{name: each, for_each: {items: input.parts, concurrency: 1}, workflow: p
   expect(error).toMatchObject({ code: 'RUN-007' });
   expect(await project.verify(run)).toMatchObject({ ok: true });
 });
+
+test.each([
+  ['workflow: main', 'main → middle → plan → main'],
+  ['workflow: plan.yaml, generated: true', 'plan → plan'],
+])('a generated workflow with "%s" is refused as a cycle', async (call, cycle) => {
+  const place = scratch({
+    main: 'steps: [{name: down, workflow: middle}]',
+    middle: 'steps: [{name: follow, workflow: plan.yaml, generated: true}]',
+    'plan.yaml': `steps: [{name: back, ${call}}]`,
+  });
+  const { error } = await place.heddle('run', 'main');
+  expect(error).toMatchObject({ code: 'COMP-003', message: expect.stringContaining(`: ${cycle}.`) });
+});

@@ -16,6 +16,21 @@ describe('workflows', () => {
     expect([from.inCatalog, catalog.workflow('lint').inCatalog]).toEqual([false, true]);
   });
 
+  test.each(['yml', 'js'])(
+    'a name that a .yaml and a .%s file share is refused, and neither is overlooked',
+    (other) => {
+      const secretive = 'steps: [{name: a, script: {command: date, secrets: [TOKEN]}}]';
+      const catalog = catalogProject({
+        twin: secretive,
+        [`.heddle/workflows/twin.${other}`]: '',
+        single: TRIVIAL,
+      }).open();
+      expect(catalog.workflow('twin').missing).toContain(`.heddle/workflows/twin.${other}`);
+      expect(catalog.workflow('.heddle/workflows/twin.yaml').text).toBe(secretive);
+      expect([catalog.projectFiles().length, catalog.secretNames()]).toEqual([3, ['TOKEN']]);
+    },
+  );
+
   test('a folder with the name of a workflow is called that', () => {
     const catalog = catalogProject({ '.heddle/workflows/odd.yaml/inner.txt': '' }).open();
     expect(catalog.workflow('odd').missing).toMatch(/is a folder/);

@@ -10,7 +10,7 @@ import { DEFAULT_LIMITS, DEFAULT_SETTINGS, type Settings } from '../program/sett
 import { own } from '../schema/json.ts';
 import { BUILTIN_SIGNATURES, OPEN_PULL_REQUEST } from '../tools/signatures.ts';
 import { addressOf, isRemote } from './address.ts';
-import { type Lockfile, readLockfile } from './lockfile.ts';
+import { DAMAGED_LOCKFILE, type Lockfile, readLockfile } from './lockfile.ts';
 import { CONFIG_FILE, type Env, SCRIPTS_FOLDER, WORKFLOWS_FOLDER } from './places.ts';
 import { Prompts } from './prompts.ts';
 import { Remotes } from './remotes.ts';
@@ -49,8 +49,6 @@ export interface Catalog extends Sources {
   secretNames(): string[];
   /** A workflow that a step wrote. The files that it names in that workspace are read under `authority`. */
   generated(workspace: string, path: string, authority?: Authority): SourceFile | Missing;
-  /** The names that have a `NAME@IMPL`. */
-  implemented(): string[];
   /** Looks again for as long as looking finds pinned remotes that this machine has yet to fetch. */
   withRemotes<T>(look: () => T | Promise<T>): Promise<T>;
 }
@@ -98,8 +96,8 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     return [WORKFLOWS_FOLDER, SCRIPTS_FOLDER].flatMap((path) => {
       const folder = { shelf: project, path };
       return workflows.namesIn(folder).flatMap((name) => {
-        const file = orMissing(() => workflows.inFolder(folder, name));
-        return file && !('missing' in file) ? file : [];
+        const files = orMissing(() => workflows.allNamed(folder, name));
+        return 'missing' in files ? [] : files;
       });
     });
   }
@@ -119,9 +117,9 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     role: (name, from) => orMissing(() => prompts.role(name, shelfOf(from))),
     roleNames: (from) => prompts.names('agents', shelfOf(from)),
     skill: (name, from) => orMissing(() => prompts.skill(name, shelfOf(from))),
-    // A damaged lockfile may have pinned anything, so nothing matches it.
+    // A damaged lockfile may have pinned anything, so no step that it could pin goes ahead.
     pinnedCapabilities: (from, step) =>
-      lockfile.damaged ? 'damaged' : own(own(lockfile.capabilities, from.id), step)?.hash,
+      lockfile.damaged ? DAMAGED_LOCKFILE : own(own(lockfile.capabilities, from.id), step)?.hash,
     projectFiles,
     isBuiltin: (file) => workflows.spotOf(file).shelf === builtin,
     draft: (path) => workflows.open({ shelf: project, path }, project.read(path) ?? '') as SourceFile,

@@ -48,7 +48,7 @@ test.each(['<<<<<<< HEAD', 'null', '{"version": 1, "remotes": {"x": {"digest": "
   async (text) => {
     const p = catalogProject({ w: AGENT, 'lint-js': TRIVIAL, [LOCK]: text });
     expect(await p.faults('lint-js')).toEqual([]);
-    expect(await p.faults('w')).toEqual([expect.stringMatching(/^COMP-001/)]);
+    expect(await p.faults('w')).toEqual([expect.stringMatching(/^COMP-001 .heddle\/heddle.lock is damaged/)]);
     expect(p.open().workflow('registry:acme/greet@v1').missing).toContain('damaged');
     await p.lock();
     expect(await p.faults('w')).toEqual([]);

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Missing } from '../check/sources.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
 import { isObject, type Json } from '../schema/json.ts';
@@ -30,6 +31,11 @@ export interface Lockfile {
   /** The file is there, but is not what `heddle lock` writes. */
   damaged?: boolean;
 }
+
+export const DAMAGED_LOCKFILE: Missing = {
+  missing: `${LOCK_FILE} is damaged, or was written by a newer Heddle.`,
+  hint: 'Restore it from git. Or run "heddle lock", which pins whatever is there today, and review the change.',
+};
 
 export function emptyLockfile(): Lockfile {
   return { remotes: {}, tools: {}, capabilities: {} };

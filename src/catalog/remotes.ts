@@ -3,7 +3,7 @@ import { sha256 } from '../program/digest.ts';
 import { own } from '../schema/json.ts';
 import type { Address } from './address.ts';
 import type { Snapshot } from './download.ts';
-import { type Lockfile, type Pin, writeWhole } from './lockfile.ts';
+import { DAMAGED_LOCKFILE, type Lockfile, type Pin, writeWhole } from './lockfile.ts';
 import { type Env, LOCK_FILE } from './places.ts';
 import { NotFound, readText, type Shelf } from './shelf.ts';
 
@@ -55,8 +55,8 @@ export class Remotes {
     const { remotes, damaged } = this.lockfile;
     const pin = own(remotes, key);
     if (pin) return pin;
-    const why = damaged ? `: ${LOCK_FILE} is damaged` : '';
-    throw new NotFound(`${key} is not pinned${why}.`, `Run "heddle lock", and commit ${LOCK_FILE}.`);
+    if (damaged) throw new NotFound(DAMAGED_LOCKFILE.missing, DAMAGED_LOCKFILE.hint);
+    throw new NotFound(`${key} is not pinned.`, `Run "heddle lock", and commit ${LOCK_FILE}.`);
   }
 
   private stored(key: string): Shelf | undefined {

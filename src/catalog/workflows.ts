@@ -23,6 +23,7 @@ export class Workflows {
   private readonly shelves: Shelves;
   private readonly files = new Map<string, SourceFile>();
   private readonly spots = new Map<string, Spot>();
+  private readonly listings = new Map<string, Map<string, string[]>>();
   private readonly namesByFolder = new Map<string, string[]>();
 
   constructor(shelves: Shelves) {
@@ -53,25 +54,45 @@ export class Workflows {
     }));
   }
 
-  inFolder({ shelf, path }: Spot, name: string): SourceFile | undefined {
-    const withExtension = (extension: string): Spot => ({ shelf, path: posix.join(path, `${name}.${extension}`) });
-    const yaml =
-      path === SCRIPTS_FOLDER ? undefined : (this.open(withExtension('yaml')) ?? this.open(withExtension('yml')));
-    return yaml ?? this.open(withExtension('js'));
+  /** The workflow files of a folder, by name. */
+  private listing({ shelf, path }: Spot): Map<string, string[]> {
+    return remembered(this.listings, shelf.prefix + path, () => {
+      const byName = new Map<string, string[]>();
+      for (const file of shelf.list(path)) {
+        const isWorkflow = path === SCRIPTS_FOLDER ? file.endsWith('.js') : EXTENSION.test(file);
+        if (isWorkflow) remembered(byName, file.replace(EXTENSION, ''), () => []).push(file);
+      }
+      return byName;
+    });
   }
 
-  namesIn({ shelf, path }: Spot): string[] {
-    const files = shelf
-      .list(path)
-      .filter((file) => (path === SCRIPTS_FOLDER ? file.endsWith('.js') : EXTENSION.test(file)));
-    return [...new Set(files.map((file) => file.replace(EXTENSION, '')))].sort();
+  /** Each file of a folder that has this name, whatever its extension. */
+  allNamed(folder: Spot, name: string): SourceFile[] {
+    // A file that an editor has not saved yet is in no listing.
+    const extensions = folder.path === SCRIPTS_FOLDER ? ['js'] : ['yaml', 'yml', 'js'];
+    const files = this.listing(folder).get(name) ?? extensions.map((extension) => `${name}.${extension}`);
+    const opened = files.map((file) => this.open({ shelf: folder.shelf, path: posix.join(folder.path, file) }));
+    return opened.filter((file) => file !== undefined);
+  }
+
+  private inFolder(folder: Spot, name: string): SourceFile | undefined {
+    const files = this.allNamed(folder, name);
+    if (files.length < 2) return files[0];
+    const paths = files.map(({ file }) => file).sort();
+    throw new NotFound(`The name "${name}" stands for ${paths.join(' and for ')}.`, 'Keep one, or rename the other.');
+  }
+
+  namesIn(folder: Spot): string[] {
+    return [...this.listing(folder).keys()].sort();
   }
 
   /** The project's files come before the built-ins for a built-in caller too, so that one can be replaced alone. */
   private foldersFor({ shelf, path }: Spot): Spot[] {
     const { project, builtin } = this.shelves;
     const catalog = { shelf: shelf.origin === 'remote' ? shelf : project, path: WORKFLOWS_FOLDER };
-    const beside = shelf === builtin ? [] : [{ shelf, path: posix.dirname(path) }];
+    const folder = posix.dirname(path);
+    const isElsewhere = shelf !== builtin && (shelf !== catalog.shelf || folder !== catalog.path);
+    const beside = isElsewhere ? [{ shelf, path: folder }] : [];
     return [...beside, catalog, { ...catalog, path: SCRIPTS_FOLDER }, { shelf: builtin, path: 'workflows' }];
   }
 
@@ -95,7 +116,8 @@ export class Workflows {
   /** The names with a `NAME@IMPL` file, in the catalog or beside a workflow that has been looked up. */
   implemented(): string[] {
     const names = new Set([this.spotOf(undefined), ...this.spots.values()].map((spot) => this.names(spot)));
-    return [...new Set([...names].flat().flatMap((name) => /^([^@]+)@/.exec(name)?.[1] ?? []))];
+    const implementations = [...names].flatMap((list) => list.filter((name) => name.indexOf('@') > 0));
+    return [...new Set(implementations.map((name) => name.slice(0, name.indexOf('@'))))];
   }
 
   /** Beside the caller, else in its workspace. */

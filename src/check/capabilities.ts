@@ -56,7 +56,10 @@ function workflowsOf(linker: Linker, entries: Entry[]): Unit[] {
     for (const name of workflowNames(linker, entry)) {
       const found = world.sources.workflow(name, unit.source);
       if ('missing' in found) refuse(unit, 'COMP-001', entry.at, found.missing, found.hint);
-      else if (callees.size < callees.add(load(found)).size) unit.calls.push({ callee: load(found), at: entry.at });
+      else if (!callees.has(load(found))) {
+        callees.add(load(found));
+        unit.calls.push({ callee: load(found), at: entry.at });
+      }
     }
   }
   return [...callees].sort((a, b) => (a.source.name < b.source.name ? -1 : 1));
@@ -75,6 +78,7 @@ function pin({ world, unit }: Linker, node: Node, at: number): void {
   world.capabilities.push({ workflow: unit.source.id, step, tools, workflows, hash });
   const pinned = world.sources.pinnedCapabilities(unit.source, step);
   if (pinned === undefined || pinned === hash) return;
+  if (typeof pinned !== 'string') return refuse(unit, 'COMP-001', at, pinned.missing, pinned.hint);
   const hint = `It now has: ${listed([...workflows.map((name) => `wf_${name}`), ...tools])}. To accept that, run "heddle lock".`;
   refuse(unit, 'COMP-001', at, `The tools and workflows of ${step} no longer match the lockfile.`, hint);
 }

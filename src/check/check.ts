@@ -13,7 +13,7 @@ import type { SourceFile, Sources } from './sources.ts';
 import { summarise } from './summary.ts';
 import type { Capability, Unit, World } from './unit.ts';
 
-export { toolContract } from './contract.ts';
+export { toolContract } from './contract/tool-contract.ts';
 
 export interface Checked {
   /** Of the roots and all that they reach, by file and then by place. */

@@ -2,7 +2,7 @@ import type { At } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
 import { literal } from './commands.ts';
-import { EDIT_FILE } from './effects.ts';
+import { EDIT_FILE } from './contract/effects.ts';
 import { type Node, targetOf } from './unit.ts';
 
 /** Stands for a path, a host or a program that only the run will tell. Any grant of its key may do. */

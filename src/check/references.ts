@@ -37,6 +37,11 @@ function variableType(body: Body, node: Node | undefined, name: string): Schema 
   return undefined;
 }
 
+/** The reference is to an input that a caller may leave out, and that has no default. */
+export function mayBeLeftOut({ input }: Meaning): boolean {
+  return input !== undefined && !input.required && input.default === undefined;
+}
+
 /** Whether an object schema takes keys that it does not name. */
 export function isOpen(schema: Schema): boolean {
   const { properties, additionalProperties, patternProperties } = schema;

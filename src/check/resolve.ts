@@ -2,7 +2,7 @@ import { assignDefined, without } from '../language/objects.ts';
 import type { BindingSyntax } from '../language/syntax.ts';
 import type { Binding, Step } from '../program/program.ts';
 import type { Body } from './body.ts';
-import { stepHash } from './hash.ts';
+import { stepHash } from './contract/hash.ts';
 import { bindingType } from './types.ts';
 import type { Node } from './unit.ts';
 

@@ -49,7 +49,12 @@ export interface Sources {
   roleNames(from: SourceFile): string[];
   skill(name: string, from: SourceFile): (Skill & { id: string }) | Missing;
   /** The hash that the lockfile holds for an agent step's tools and workflows, if it has one. */
-  pinnedCapabilities(from: SourceFile, step: string): string | undefined;
+  pinnedCapabilities(from: SourceFile, step: string): string | Missing | undefined;
+}
+
+/** The `NAME` of a `NAME@IMPL`. */
+export function contractOf(name: string): string | undefined {
+  return /^([^@]+)@/.exec(name)?.[1];
 }
 
 export function isScript({ file }: Pick<SourceFile, 'file'>): boolean {

@@ -3,7 +3,7 @@ import type { ExpressionCheck } from '../program/cel.ts';
 import type { Schema } from '../schema/json.ts';
 import { arrayOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
-import { type Meaning, meaningOf, sourceType, TEXT } from './references.ts';
+import { type Meaning, mayBeLeftOut, meaningOf, sourceType, TEXT } from './references.ts';
 import type { Node } from './unit.ts';
 
 const DEEPEST_NESTING = 100;
@@ -22,9 +22,10 @@ function looseType({ step }: Node, schema: Schema): Schema {
 }
 
 /** All that a reference may give, however the steps before it went. */
-export function possibleType({ schema, fields, step, input }: Meaning): Schema {
+export function possibleType(meaning: Meaning): Schema {
+  const { schema, fields, step } = meaning;
   if (fields.length > 0) return schema;
-  if (input && !input.required && input.default === undefined) return nullable(schema);
+  if (mayBeLeftOut(meaning)) return nullable(schema);
   return step ? looseType(step, schema) : schema;
 }
 

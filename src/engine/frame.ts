@@ -21,6 +21,7 @@ export interface Opening {
   inputs: JsonObject;
   commands: Map<string, Deferred>;
   depth: number;
+  caller?: Frame;
   entry?: Entry;
 }
 
@@ -57,6 +58,7 @@ export function openFrame(heritage: Heritage, opening: Opening): Place {
     program,
     workflow,
     steps: stepsByName(workflow),
+    caller: opening.caller,
     commands,
     depth,
   };

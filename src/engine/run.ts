@@ -94,6 +94,7 @@ export interface Frame {
   commands: Map<string, Deferred>;
   /** How many frames are open, this one included. */
   depth: number;
+  caller?: Frame;
 }
 
 /** A budget, and what has been spent and reserved beneath it. */

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../program/errors.ts';
-import { DEFAULT_LIMITS, type Limits } from '../program/settings.ts';
+import { DEFAULT_LIMITS, DEFAULT_MAX_VISITS, type Limits } from '../program/settings.ts';
 import type { Json, Schema } from '../schema/json.ts';
 import type { TypeResult } from '../schema/types.ts';
 import { diagnose, type Finding, MAX_FINDINGS, type Text } from './diagnostics.ts';
 import type { At, Mention } from './syntax.ts';
 import { describe, type Node } from './tree.ts';
-import { parseYaml } from './yaml.ts';
+import { parseYaml } from './yaml/parse.ts';
 
 /** The state of reading one file. */
 export interface Reading {
@@ -43,8 +43,6 @@ export function either(...reads: Read<unknown>[]): () => Schema {
 }
 
 export type FileLimits = Pick<Limits, 'max_file_mb'>;
-
-const DEFAULT_MAX_VISITS = 10;
 
 export function refuse(reading: Reading, at: At, message: string, hint: string): undefined {
   reading.refusals++;

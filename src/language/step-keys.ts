@@ -1,4 +1,5 @@
 import type { Gate } from '../program/program.ts';
+import { RESERVED_NAMES } from '../program/template.ts';
 import { AGENT_KEYS, skills } from './agent-keys.ts';
 import { budget, permits } from './authority.ts';
 import { bindings, callArguments } from './bindings.ts';
@@ -40,7 +41,7 @@ const gate: Read<Gate> = (node, label, reading) => {
 gate.shape = either(flag, gateFields);
 
 const variable = refine(name, (chosen, node, _label, reading) =>
-  ['input', 'task', 'run'].includes(chosen)
+  RESERVED_NAMES.has(chosen)
     ? refuse(reading, node.at, `"${chosen}" is a reserved name.`, 'Choose another name for the item.')
     : chosen,
 );

@@ -1,5 +1,5 @@
 import type { Mapping, Node } from '../language/tree.ts';
-import { parseYaml } from '../language/yaml.ts';
+import { parseYaml } from '../language/yaml/parse.ts';
 import { DEFAULT_LIMITS } from '../program/settings.ts';
 
 /** Put in at the cursor, so that an empty place has a node, and so that the parser itself says where the cursor is. */

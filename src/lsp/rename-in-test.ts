@@ -1,6 +1,6 @@
 import { parseData } from '../language/data.ts';
 import { childOf, type Mapping, type Node, type Scalar } from '../language/tree.ts';
-import { parseYaml } from '../language/yaml.ts';
+import { parseYaml } from '../language/yaml/parse.ts';
 import { DEFAULT_LIMITS } from '../program/settings.ts';
 import type { DraftTest } from '../project/draft.ts';
 import type { Part } from '../project/testing/outline.ts';

@@ -35,6 +35,8 @@ export interface Authority {
 
 export const NO_PERMITS: Permits = { read: [], write: [], exec: [], net: [], tools: [], secrets: [] };
 
+export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
+
 export const USER_AUTHORITY: Authority = {
   permits: [],
   opened: { net: [], read: [], write: [], env: [] },

@@ -1,4 +1,4 @@
-import { type Authority, type Grant, NO_PERMITS, type Permits } from './authority.ts';
+import { type Authority, type Grant, NO_PERMITS, PERMIT_KEYS, type Permits } from './authority.ts';
 import { includes, isProtected, matches, namesProtected, subtreeOf, tidy } from './path-patterns.ts';
 import { literally } from './regexp.ts';
 
@@ -6,8 +6,6 @@ type Key = keyof Permits;
 
 /** Why not, with the line that would allow it. Each `may…` function gives `undefined` for yes. */
 export type Refusal = string | undefined;
-
-const KEYS = Object.keys(NO_PERMITS) as Key[];
 
 function wildcard(pattern: string, name: string): boolean {
   if (!pattern.includes('*')) return pattern === name;
@@ -49,7 +47,7 @@ export function commonGrant(key: Key, a: Grant, b: Grant): Grant {
 
 export function intersect(a: Permits, b: Permits): Permits {
   const both = { ...NO_PERMITS };
-  for (const key of KEYS) both[key] = commonGrant(key, a[key], b[key]);
+  for (const key of PERMIT_KEYS) both[key] = commonGrant(key, a[key], b[key]);
   return both;
 }
 
@@ -62,7 +60,7 @@ export function enforceableOnCommands(pattern: string): boolean {
 export function permitsLine(needs: Partial<Permits>, block: 'permits' | 'allow' = 'permits'): string {
   const plain = /^(?!(true|false|null)$)[a-z_][\w./-]*$/i;
   const scalar = (entry: string): string => (plain.test(entry) ? entry : JSON.stringify(entry));
-  const entries = KEYS.flatMap((key) => {
+  const entries = PERMIT_KEYS.flatMap((key) => {
     const grant = needs[key] ?? [];
     if (grant === true) return [`${key}: true`];
     return grant.length > 0 ? [`${key}: [${grant.map(scalar).join(', ')}]`] : [];

@@ -53,6 +53,8 @@ export interface AcpAgent extends Server {
   login: string[];
 }
 
+export const DEFAULT_MAX_VISITS = 10;
+
 /** How long a command may take, where nothing says. */
 export const DEFAULT_COMMAND_MINUTES = 30;
 

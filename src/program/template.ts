@@ -3,6 +3,9 @@ import type { Json } from '../schema/json.ts';
 /** `input.target` is `['input', 'target']`. */
 export type Reference = [root: string, ...fields: string[]];
 
+/** References start with these, so nothing else may have such a name. */
+export const RESERVED_NAMES = new Set(['input', 'task', 'run']);
+
 /** Text and references, split once at parse time, so that what is put in is never scanned. */
 export type Template = (string | Reference)[];
 

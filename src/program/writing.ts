@@ -1,4 +1,4 @@
-import { type Authority, narrow, type Permits, USER_AUTHORITY } from './authority.ts';
+import { type Authority, isGranted, narrow, type Permits, USER_AUTHORITY } from './authority.ts';
 import { type Program, type Step, workflowOf } from './program.ts';
 import type { Settings } from './settings.ts';
 
@@ -8,7 +8,7 @@ export function authorityToVerify({ permits, allow }: Settings): Authority {
 }
 
 export function permitsWriting({ write }: Permits): boolean {
-  return write === true || write.length > 0;
+  return isGranted(write);
 }
 
 /** The step has an agent that may write, at any depth. */

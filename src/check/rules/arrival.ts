@@ -1,8 +1,8 @@
 import type { Authority, Permits } from '../../program/authority.ts';
 import type { Binding, CallStep, Input } from '../../program/program.ts';
 import { readsInput } from '../../program/when.ts';
-import { conductOf } from '../conduct.ts';
-import { uncacheable } from '../effects.ts';
+import { conductOf } from '../contract/conduct.ts';
+import { uncacheable } from '../contract/effects.ts';
 import { isOpen } from '../references.ts';
 import { type Block, refuse, type Unit, type World } from '../unit.ts';
 import { CACHE_HINT } from './containment.ts';

@@ -1,21 +1,19 @@
-import { isGranted, NO_PERMITS, type Permits } from '../../program/authority.ts';
+import { type Grant, isGranted, NO_PERMITS, PERMIT_KEYS, type Permits } from '../../program/authority.ts';
 import { covers, permitsLine } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
-import { isUndeclared, openedBy, PERMIT_KEYS, unitePermits } from '../effects.ts';
+import { isUndeclared, openedBy, unitePermits } from '../contract/effects.ts';
 import { type Need, ownNeeds, SOME } from '../needs.ts';
 import { type Block, calleesOf, type Node, refuse, targetOf, type Unit } from '../unit.ts';
 
+function ungranted(key: keyof Permits, grant: Grant, needed: Grant = []): Grant {
+  if (needed === true) return covers(key, grant, true) ? [] : true;
+  const missing = needed.filter((entry) => !(entry === SOME ? isGranted(grant) : covers(key, grant, entry)));
+  return missing.includes(SOME) || missing;
+}
+
 function lacking(permits: Permits, needs: Partial<Permits>): Permits | undefined {
   const missing = { ...NO_PERMITS };
-  for (const key of PERMIT_KEYS) {
-    const needed = needs[key] ?? [];
-    if (needed === true) missing[key] = covers(key, permits[key], true) ? [] : true;
-    else
-      missing[key] = needed.filter(
-        (entry) => !(entry === SOME ? isGranted(permits[key]) : covers(key, permits[key], entry)),
-      );
-    if (missing[key] !== true && missing[key].includes(SOME)) missing[key] = true;
-  }
+  for (const key of PERMIT_KEYS) missing[key] = ungranted(key, permits[key], needs[key]);
   return PERMIT_KEYS.some((key) => isGranted(missing[key])) ? missing : undefined;
 }
 

@@ -4,8 +4,8 @@ import { enforceableOnCommands } from '../../program/grants.ts';
 import { type Reference, referencesIn, referenceText } from '../../program/template.ts';
 import type { Body } from '../body.ts';
 import { literal } from '../commands.ts';
-import { conductOf } from '../conduct.ts';
-import { together } from '../effects.ts';
+import { conductOf } from '../contract/conduct.ts';
+import { together } from '../contract/effects.ts';
 import { programTextIn } from '../interpreters.ts';
 import { type Command, type Node, positionOf, refuse, stepMentions, warn } from '../unit.ts';
 

@@ -1,6 +1,6 @@
 import type { Body } from '../body.ts';
-import { conductOf } from '../conduct.ts';
-import { together, uncacheable } from '../effects.ts';
+import { conductOf } from '../contract/conduct.ts';
+import { together, uncacheable } from '../contract/effects.ts';
 import { type Call, positionOf, refuse, type Unit } from '../unit.ts';
 
 export const CACHE_HINT =

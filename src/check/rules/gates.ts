@@ -2,9 +2,9 @@ import type { StepSyntax } from '../../language/syntax.ts';
 import { conditionFor, routeWhenApproved } from '../../program/routes.ts';
 import { typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
-import { type Exit, hasGateAfter } from '../exits.ts';
-import type { Flow } from '../flow.ts';
-import { dominance, reach } from '../graph.ts';
+import { type Exit, hasGateAfter } from '../flow/exits.ts';
+import type { Flow } from '../flow/flow.ts';
+import { dominance, reach } from '../flow/graph.ts';
 import { positionOf, refuse, stepMentions, topOf } from '../unit.ts';
 
 /** Where approval leads. A verdict such as "revise", whose route comes back to the gate, approves nothing. */

@@ -1,12 +1,13 @@
 import type { InputSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
 import { unitOf } from '../call-graph.ts';
+import { contractOf } from '../sources.ts';
 import { refuse, type Unit, type World } from '../unit.ts';
 import { misfit } from './fit.ts';
 
 /** For `NAME@IMPL`, the file `NAME`. It is parsed, and its own callees are left alone. */
 export function baseOf(world: World, unit: Unit): Unit | undefined {
-  const name = /^([^@]+)@/.exec(unit.source.name)?.[1];
+  const name = contractOf(unit.source.name);
   if (name === undefined) return undefined;
   const found = world.sources.workflow(name, unit.source);
   if (!('missing' in found)) return unitOf(world, found);
@@ -31,11 +32,9 @@ function inputProblem(input: InputSyntax, promised: InputSyntax | undefined): st
 
 /** Every call that the contract admits has to be one that the implementation takes. */
 export function checkImplementation({ world, unit, syntax, base }: Body): void {
-  const contract =
-    base ??
-    (unit.source.origin === 'author' && unit.source.inCatalog && world.implemented.has(unit.source.name)
-      ? unit
-      : undefined);
+  const { source } = unit;
+  const statesContract = source.origin === 'author' && source.inCatalog && world.implemented.has(source.name);
+  const contract = base ?? (statesContract ? unit : undefined);
   if (!contract?.syntax) return;
   const { name } = contract.source;
   const { inputs, outputSchema, damaged } = contract.syntax;

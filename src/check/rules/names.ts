@@ -1,23 +1,24 @@
 import { repeated } from '../../language/repeated.ts';
+import type { At } from '../../language/syntax.ts';
+import { RESERVED_NAMES } from '../../program/template.ts';
 import type { Body } from '../body.ts';
-import { type Node, positionOf, refuse } from '../unit.ts';
-
-const RESERVED = new Set(['input', 'task', 'run']);
-const RESERVED_HINT = 'References begin with input, task and run. Choose another name.';
+import { type Node, refuse } from '../unit.ts';
 
 function checkStepNames({ unit, places }: Body, nodes: Node[]): void {
-  for (const { step } of nodes.filter((node) => RESERVED.has(node.step.name))) {
-    refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, RESERVED_HINT);
+  for (const { step } of nodes.filter((node) => RESERVED_NAMES.has(node.step.name))) {
+    const hint = 'References begin with input, task and run. Choose another name.';
+    refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, hint);
   }
   if (nodes === unit.steps && places.size === nodes.length) return;
   for (const { step } of repeated(nodes, (node) => node.step.name)) {
-    refuse(
-      unit,
-      'FLOW-003',
-      step.at.name,
-      `Another step is named "${step.name}".`,
-      'Give each step a name of its own.',
-    );
+    const hint = 'Give each step a name of its own.';
+    refuse(unit, 'FLOW-003', step.at.name, `Another step is named "${step.name}".`, hint);
+  }
+}
+
+function checkDeclared({ unit }: Body, what: string, entries: { name: string; at: At }[]): void {
+  for (const { name, at } of repeated(entries, (entry) => entry.name)) {
+    refuse(unit, 'WIRE-001', at, `The ${what} "${name}" is declared twice.`, 'Remove one, or give it another name.');
   }
 }
 
@@ -30,18 +31,7 @@ export function checkNames(body: Body): void {
     refuse(unit, 'PARSE-002', syntax.at.name ?? 0, message, `Write "name: ${name}", or leave the key out.`);
   }
   checkStepNames(body, unit.steps);
-  for (const { step, children } of unit.nodes.filter((node) => node.children.length > 0)) {
-    if (step.kind === 'parallel') checkStepNames(body, children);
-    if (step.kind === 'for_each' && RESERVED.has(step.as)) {
-      refuse(unit, 'FLOW-003', positionOf(step, 'for_each'), `The name "${step.as}" is reserved.`, RESERVED_HINT);
-    }
-  }
-  for (const [what, entries] of [
-    ['input', syntax.inputs],
-    ['output', syntax.outputs],
-  ] as const) {
-    for (const { name: twice, at } of repeated<{ name: string; at: number }>(entries, (entry) => entry.name)) {
-      refuse(unit, 'WIRE-001', at, `The ${what} "${twice}" is declared twice.`, 'Remove one, or give it another name.');
-    }
-  }
+  unit.nodes.forEach(({ step, children }) => step.kind === 'parallel' && checkStepNames(body, children));
+  checkDeclared(body, 'input', syntax.inputs);
+  checkDeclared(body, 'output', syntax.outputs);
 }

@@ -3,7 +3,7 @@ import type { Schema } from '../../schema/json.ts';
 import { describeType, fieldOf, objectOf, typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
 import { sourceType } from '../references.ts';
-import { statedOutputs } from '../signature.ts';
+import { statedOutputs } from '../contract/signature.ts';
 import { expressionCheck, givenType } from '../types.ts';
 import { type Node, positionOf, refuse } from '../unit.ts';
 import { clash, misfit } from './fit.ts';

@@ -1,10 +1,10 @@
 import { repeated } from '../../language/repeated.ts';
 import type { At, StepSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
-import { ANY_RESULT } from '../exits.ts';
-import type { Flow } from '../flow.ts';
-import { components, reach, reversed } from '../graph.ts';
-import { resultsOf } from '../results.ts';
+import { ANY_RESULT } from '../flow/exits.ts';
+import type { Flow } from '../flow/flow.ts';
+import { components, reach, reversed } from '../flow/graph.ts';
+import { resultsOf } from '../flow/results.ts';
 import { hintFor, listed, type Node, positionOf, refuse, report, warn } from '../unit.ts';
 
 const VERDICTS = ['approved', 'rejected'];

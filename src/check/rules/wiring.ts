@@ -3,9 +3,9 @@ import type { At, BindingSyntax, Located, Mention } from '../../language/syntax.
 import { type Reference, referenceText } from '../../program/template.ts';
 import { describeType, itemsOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
-import type { Flow } from '../flow.ts';
-import { commandIn, type Meaning, meaningOf, type Site, stepNamed } from '../references.ts';
-import { isAlwaysSet } from '../signature.ts';
+import type { Flow } from '../flow/flow.ts';
+import { commandIn, type Meaning, mayBeLeftOut, meaningOf, type Site, stepNamed } from '../references.ts';
+import { isAlwaysSet } from '../contract/signature.ts';
 import { hintFor, mentionsOf, type Node, refuse, warn } from '../unit.ts';
 
 function resolved(body: Body, site: Site, { reference, at, place }: Mention): Meaning | undefined {
@@ -29,11 +29,10 @@ interface Use {
 
 function checkSet({ unit, syntax }: Body, flow: Flow, { node, at, references, meanings, takesNull }: Use): void {
   if (syntax.damaged.anywhere || !meanings.every((meaning) => meaning !== undefined)) return;
-  const input = meanings[0]?.input;
-  const mayBeLeftOut = !takesNull && input && !input.required && input.default === undefined;
-  if (!mayBeLeftOut && isAlwaysSet(flow, meanings, { at: node })) return;
+  const isOptional = !takesNull && meanings.some(mayBeLeftOut);
+  if (!isOptional && isAlwaysSet(flow, meanings, { at: node })) return;
   const text = references.map(referenceText).join(' or ');
-  if (mayBeLeftOut) {
+  if (isOptional) {
     const hint = 'Give the input a "default", or make it required.';
     return warn(unit, 'WIRE-007', at, `${text} is optional, and the step fails where it is left out.`, hint);
   }

@@ -12,6 +12,7 @@ import { fingerprintOf } from '../reuse.ts';
 import type { Visit } from '../run.ts';
 import { succeeded } from '../visit.ts';
 import { argumentsOf, commandsIn } from './arguments.ts';
+import { requireNoCycle } from './cycles.ts';
 import { withSkills } from './turn.ts';
 
 type Call = Visit<CallStep>;
@@ -24,7 +25,9 @@ async function calleeOf(visit: Call): Promise<{ program: Program; planId: string
     return { program: frame.program, planId: frame.state.planId, workflow: workflowOf(frame.program, target.workflow) };
   }
   const arrival = { path: target.generated, step, authority, depth: frame.depth };
-  const program = await recall(visit, GENERATED_PROGRAM, 'fact', () => run.host.compile(arrival));
+  const program = await recall(visit, GENERATED_PROGRAM, 'fact', async () =>
+    requireNoCycle(frame, await run.host.compile(arrival)),
+  );
   return { program, planId: planIdOf(program), workflow: workflowOf(program) };
 }
 
@@ -113,7 +116,7 @@ export async function callStep(visit: Call): Promise<StepOutcome> {
   };
   const commands = commandsIn(callee.workflow, inputs, inner.authority, bound);
   const entry = frame.state.current === node.address ? frame.state.inner : undefined;
-  const opening = { ...callee, address: node.address, inputs, commands, depth: frame.depth + 1, entry };
+  const opening = { ...callee, address: node.address, inputs, commands, depth: frame.depth + 1, caller: frame, entry };
   const returned: Returned & { reused?: boolean } = await (step.cache ? throughCache : enter)(inner, opening);
   const { outputs, result, feedback, reused } = returned;
   requireValid(step.returns, outputs, `Invalid outputs from ${callee.workflow.name}`);

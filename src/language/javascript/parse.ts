@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../program/errors.ts';
+import { DEFAULT_MAX_VISITS } from '../../program/settings.ts';
 import type { Reference } from '../../program/template.ts';
 import type { Finding, Text } from '../diagnostics.ts';
 import { compact } from '../objects.ts';
@@ -12,7 +13,6 @@ import { type Parsed, parseProgram } from './program.ts';
 type Source = Text & { name: string };
 
 const NO_META: Node = { kind: 'mapping', at: 0, entries: [] };
-const MOST_VISITS = 10;
 
 function mentionOf(reference: Reference): Mention {
   return { reference, at: 0, place: 'binding' };
@@ -37,7 +37,7 @@ function stepOf({ name, file }: Source, { body, digest, names }: Parsed, stated:
     workflows,
     returns,
     conditions: [],
-    maxVisits: MOST_VISITS,
+    maxVisits: DEFAULT_MAX_VISITS,
     inputs: [],
     preHooks: [],
     postHooks: [],

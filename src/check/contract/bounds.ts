@@ -1,10 +1,10 @@
-import type { Budget } from '../program/budget.ts';
-import type { Bounds } from '../program/contract.ts';
-import { WORKFLOW_TOOL } from '../program/program.ts';
-import type { Body } from './body.ts';
-import { commandCount } from './commands.ts';
-import { components, type Graph, reversed, targetsOf } from './graph.ts';
-import type { Node, Unit } from './unit.ts';
+import type { Budget } from '../../program/budget.ts';
+import type { Bounds } from '../../program/contract.ts';
+import { WORKFLOW_TOOL } from '../../program/program.ts';
+import type { Body } from '../body.ts';
+import { commandCount } from '../commands.ts';
+import { components, type Graph, reversed, targetsOf } from '../flow/graph.ts';
+import type { Node, Unit } from '../unit.ts';
 
 /** Agent turns, commands and dollars. `Infinity` is what only the run's budget bounds. */
 interface Cost {

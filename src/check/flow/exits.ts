@@ -1,4 +1,4 @@
-import type { StepSyntax } from '../language/syntax.ts';
+import type { StepSyntax } from '../../language/syntax.ts';
 import {
   conditionFor,
   firstRoute,
@@ -6,7 +6,7 @@ import {
   routeWhenApproved,
   routeWhenSkipped,
   type Target,
-} from '../program/routes.ts';
+} from '../../program/routes.ts';
 
 /** Stands for any text among a step's results. */
 export const ANY_RESULT = '*';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checked, contract, steps } from './check.fixture.ts';
+import { checked, contract, steps } from '../check.fixture.ts';
 
 const hash = async (files, options) => (await contract(files, options)).hash;
 

@@ -1,5 +1,5 @@
-import { without } from '../language/objects.ts';
-import { digest } from '../program/digest.ts';
+import { without } from '../../language/objects.ts';
+import { digest } from '../../program/digest.ts';
 import {
   type Binding,
   type Role,
@@ -10,10 +10,10 @@ import {
   type Step,
   scriptOf,
   type Workflow,
-} from '../program/program.ts';
-import { isObject, type Json, type Schema } from '../schema/json.ts';
-import { mapSubschemas } from '../schema/refs.ts';
-import type { World } from './unit.ts';
+} from '../../program/program.ts';
+import { isObject, type Json, type Schema } from '../../schema/json.ts';
+import { mapSubschemas } from '../../schema/refs.ts';
+import type { World } from '../unit.ts';
 
 const digests = new WeakMap<Role | Skill, string>();
 

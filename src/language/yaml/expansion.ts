@@ -1,6 +1,6 @@
-import type { At } from './syntax.ts';
-import type { Node } from './tree.ts';
-import { MAX_DEPTH, NotYaml, tooDeep } from './yaml-faults.ts';
+import type { At } from '../syntax.ts';
+import type { Node } from '../tree.ts';
+import { MAX_DEPTH, NotYaml, tooDeep } from './faults.ts';
 
 interface Size {
   bytes: number;

@@ -7,15 +7,14 @@ import {
   type Permits,
   USER_AUTHORITY,
   unite,
-} from '../program/authority.ts';
-import type { Effects, ToolSignature } from '../program/contract.ts';
-import { intersect } from '../program/grants.ts';
-import type { Body } from './body.ts';
-import { consumedInputs, literal } from './commands.ts';
+} from '../../program/authority.ts';
+import type { Effects, ToolSignature } from '../../program/contract.ts';
+import { intersect } from '../../program/grants.ts';
+import type { Body } from '../body.ts';
+import { consumedInputs, literal } from '../commands.ts';
 import { merges } from './merges.ts';
-import { calleesOf, type Conduct, type Node, type Traits, type Unit } from './unit.ts';
+import { calleesOf, type Conduct, type Node, type Traits, type Unit } from '../unit.ts';
 
-export const PERMIT_KEYS = Object.keys(NO_PERMITS) as (keyof Permits)[];
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };
 
 /** It reads the file that it writes. */

@@ -1,6 +1,6 @@
 import type { YAMLException } from 'js-yaml';
-import type { Finding } from './diagnostics.ts';
-import type { At } from './syntax.ts';
+import type { Finding } from '../diagnostics.ts';
+import type { At } from '../syntax.ts';
 
 export const MAX_DEPTH = 100;
 

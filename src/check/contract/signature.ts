@@ -1,14 +1,14 @@
-import type { BindingSyntax, InputSyntax } from '../language/syntax.ts';
-import type { Input } from '../program/program.ts';
-import { assignable } from '../schema/assignable.ts';
-import type { Schema } from '../schema/json.ts';
-import { fieldOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.ts';
-import type { Body } from './body.ts';
-import { BLANK, SET } from './exits.ts';
-import type { Flow, Query } from './flow.ts';
-import { type Meaning, meaningOf, sourceType } from './references.ts';
-import { bounded, possibleType } from './types.ts';
-import type { Node } from './unit.ts';
+import type { BindingSyntax, InputSyntax } from '../../language/syntax.ts';
+import type { Input } from '../../program/program.ts';
+import { assignable } from '../../schema/assignable.ts';
+import type { Schema } from '../../schema/json.ts';
+import { fieldOf, nullable, objectOf, typesOf, unionOf } from '../../schema/shape.ts';
+import type { Body } from '../body.ts';
+import { BLANK, SET } from '../flow/exits.ts';
+import type { Flow, Query } from '../flow/flow.ts';
+import { type Meaning, mayBeLeftOut, meaningOf, sourceType } from '../references.ts';
+import { bounded, possibleType } from '../types.ts';
+import type { Node } from '../unit.ts';
 
 export function plainInput({ at: _at, ...input }: InputSyntax): Input {
   return input;
@@ -24,8 +24,9 @@ export function inputSchemaOf(inputs: Input[]): Schema {
 }
 
 /** Whether the value has every field that the reference goes through. */
-function isWhole({ root, fields, input }: Meaning): boolean {
-  if (fields.length > 0 && input && !input.required && input.default === undefined) return false;
+function isWhole(meaning: Meaning): boolean {
+  const { root, fields } = meaning;
+  if (fields.length > 0 && mayBeLeftOut(meaning)) return false;
   let schema = root;
   return fields.every((field) => {
     const holder = schema;

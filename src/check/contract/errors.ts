@@ -1,17 +1,14 @@
-import type { StepSyntax } from '../language/syntax.ts';
-import type { Contract, ToolSignature } from '../program/contract.ts';
-import { digest } from '../program/digest.ts';
-import type { Code } from '../program/errors.ts';
-import type { Body } from './body.ts';
-import { commandCount } from './commands.ts';
-import { NO_EFFECTS, toolEffects } from './effects.ts';
-import { ANY_RESULT } from './exits.ts';
-import { toolGuarantees } from './guarantees.ts';
+import type { StepSyntax } from '../../language/syntax.ts';
+import type { Code } from '../../program/errors.ts';
+import type { Body } from '../body.ts';
+import { commandCount } from '../commands.ts';
+import { ANY_RESULT } from '../flow/exits.ts';
 import { merges } from './merges.ts';
-import { resultsOf } from './results.ts';
-import { type Conduct, type Node, stepMentions } from './unit.ts';
+import { resultsOf } from '../flow/results.ts';
+import { contractOf } from '../sources.ts';
+import { type Conduct, type Node, stepMentions } from '../unit.ts';
 
-const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
+export const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
 const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {
   agent: ['RUN-006', 'RUN-007', 'RUN-010'],
   script: ['RUN-001'],
@@ -51,11 +48,12 @@ function addStepErrors(body: Body, node: Node, codes: Set<Code>): void {
   if (step.kind === 'agent' && step.javascript) codes.add('RUN-008');
   if (mayGiveFail || (step.kind === 'end' && step.status === 'failed')) codes.add('RUN-012');
   if (commands) codes.add('SEC-004');
-  if (callee && body.world.implemented.has(callee.source.name.split('@')[0] as string)) codes.add('IMPL-001');
+  if (callee && body.world.implemented.has(contractOf(callee.source.name) ?? callee.source.name)) codes.add('IMPL-001');
   const beneath = step.kind === 'call' && step.generated ? OF_THE_GENERATED : callee?.workflow?.contract.errors;
   beneath?.forEach((code) => codes.add(code));
 }
 
+/** The codes that a run of the workflow may fail with. */
 export function errorsOf(body: Body, ofSteps: Conduct['ofSteps']): Code[] {
   const { syntax, unit, inputs } = body;
   const kinds = new Set(unit.nodes.map(({ step }) => step.kind));
@@ -67,18 +65,4 @@ export function errorsOf(body: Body, ofSteps: Conduct['ofSteps']): Code[] {
   if (inputs.size > 0 || syntax.outputs.length > 0 || syntax.outputSchema) codes.add('RUN-002');
   if (syntax.budget) codes.add('RUN-007');
   return [...codes].sort();
-}
-
-export function toolContract(signature: ToolSignature): Contract {
-  const { name, input, output, needs, once = false } = signature;
-  return {
-    inputs: input,
-    outputs: output,
-    results: ['pass'],
-    errors: OF_A_TOOL,
-    effects: { ...NO_EFFECTS, ...toolEffects(signature) },
-    bounds: { agent_turns: 0, commands: needs === 'exec' ? 1 : 0, depth: 0, usd: 0 },
-    guarantees: toolGuarantees(signature),
-    hash: digest({ name, input, output, needs, once }),
-  };
 }

@@ -1,6 +1,6 @@
-import type { Effects } from '../program/contract.ts';
-import { WORKFLOW_TOOL } from '../program/program.ts';
-import type { Node } from './unit.ts';
+import type { Effects } from '../../program/contract.ts';
+import { WORKFLOW_TOOL } from '../../program/program.ts';
+import type { Node } from '../unit.ts';
 
 /** Whether the step works in a worktree that may have to be merged. `effects` are its own. */
 export function merges({ step, parent, tools }: Node, effects: Partial<Effects>[]): boolean {

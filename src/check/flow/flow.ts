@@ -1,9 +1,9 @@
-import { conditionFor, ENGINE_RESULTS } from '../program/routes.ts';
-import type { Body } from './body.ts';
+import { conditionFor, ENGINE_RESULTS } from '../../program/routes.ts';
+import type { Body } from '../body.ts';
 import { ANY_RESULT, BLANK, type Exit, exitsOf, SET } from './exits.ts';
 import { components, dominance, type Graph, graphOf, reach } from './graph.ts';
 import { resultsOf } from './results.ts';
-import type { Node } from './unit.ts';
+import type { Node } from '../unit.ts';
 
 export interface Query {
   /** One of these steps has to have run. */

@@ -12,13 +12,13 @@ import {
   type SequenceEvent,
   YAMLException,
 } from 'js-yaml';
-import { type Finding, MAX_FINDINGS } from './diagnostics.ts';
-import { encodingFault } from './encoding.ts';
+import { type Finding, MAX_FINDINGS } from '../diagnostics.ts';
+import { encodingFault } from '../encoding.ts';
 import { Expansion } from './expansion.ts';
-import { repeated } from './repeated.ts';
-import type { At } from './syntax.ts';
-import { type Entry, type Foreign, type Node, quote, type Scalar } from './tree.ts';
-import { MAX_DEPTH, NotYaml, syntaxFault } from './yaml-faults.ts';
+import { repeated } from '../repeated.ts';
+import type { At } from '../syntax.ts';
+import { type Entry, type Foreign, type Node, quote, type Scalar } from '../tree.ts';
+import { MAX_DEPTH, NotYaml, syntaxFault } from './faults.ts';
 
 const { ALIAS, POP, SCALAR, SEQUENCE } = EVENT_ID;
 const { DOUBLE_QUOTED, PLAIN, SINGLE_QUOTED } = SCALAR_STYLE;
