@@ -11,7 +11,8 @@ import { liveGraph, type Sight } from './live-graph.ts';
 import { orderFrom } from './orders.ts';
 import { openReader } from './reading.ts';
 import { inboxOf, runList, runView } from './runs.ts';
-import { stepViewer, timelineOf } from './steps.ts';
+import { stepViewer } from './steps.ts';
+import { timelineOf } from './timeline.ts';
 import type { About, Order, WorkflowView } from './views.ts';
 import type { Writing } from './writing.ts';
 

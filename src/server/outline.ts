@@ -26,9 +26,8 @@ export interface Visit {
   doing?: string;
   /** The text of its model's replies, until it finishes. */
   written?: string;
-  /** The `seq` of its last event, and of its last hold that showed a diff. */
+  /** The `seq` of its last event. */
   changed: number;
-  diffAt?: number;
 }
 
 /** A run's steps as a tree, which holds no finished step's value or report, and grows by one event at a time. */
@@ -74,7 +73,6 @@ export function extend(outline: Outline, event: RunEvent): void {
   visit.changed = event.seq;
   if (event.type === 'frame.started') visit.callee = outline.callees.get(`${event.workflow} ${event.hash}`);
   else if (event.type === 'step.routed') visit.next = event.next;
-  else if (event.type === 'hold.opened' && event.hold.shown.diff) visit.diffAt = event.seq;
   else if (event.type === 'effect.started') visit.doing = event.label;
   else if (event.type === 'effect.finished' && event.key === GENERATED_PROGRAM && event.value) {
     addCallees(outline, event.value as Program);

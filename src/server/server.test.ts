@@ -49,6 +49,17 @@ test('a decision names its hold, so a repeated one does not pass the next gate',
   expect((await ask(`/runs/${run}/graph`)).visits).toMatchObject({ a: { status: 'succeeded' }, b: { status: 'held' } });
 });
 
+test('a step that is being watched gains what is new, and repeats nothing', async () => {
+  const { project, ask, order } = await served({ w: 'steps: [{name: a, agent: dev, human_gate: true}]' });
+  const calls = [{ tool: 'write_file', args: { path: 'a.txt', content: 'new' } }];
+  const { run } = await project.run('w', { answers: { a: { text: 'Done.', calls } } });
+  const look = () => Promise.all([1, 2].map(() => ask(`/runs/${run}/step?step=a%231`)));
+  const step = { report: 'Done.', calls: [{ tool: 'write_file' }], diff: expect.stringContaining('+new') };
+  expect(await look()).toMatchObject(Array(2).fill({ ...step, status: 'held', decisions: [] }));
+  await order({ action: 'approve', run, at: 'a#1' });
+  expect(await look()).toMatchObject(Array(2).fill({ ...step, decisions: [{ kind: 'approve' }] }));
+});
+
 test("a form's texts are read by their types", async () => {
   const types = { code: 'string', count: 'integer', quick: 'boolean', sizes: 'number[]', extra: 'object' };
   const inputs = [...Object.entries(types).map(([name, type]) => ({ name, type })), { name: 'usual', default: 'x' }];
