@@ -12,7 +12,7 @@ import { sha256 } from '../program/digest.ts';
 import { HeddleError, messageOf, refusalFor } from '../program/errors.ts';
 import { type Program, workflowOf } from '../program/program.ts';
 import type { Limits } from '../program/settings.ts';
-import type { Json, JsonObject } from '../schema/json.ts';
+import type { JsonObject } from '../schema/json.ts';
 import type { RunOptions } from './api.ts';
 import { programOf, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
