@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { findInstallation, PACKAGE } from './installation.ts';
 import { systemProgram } from './programs.ts';
+import { takeChanges } from './returning.ts';
+import { captureWorkspace } from './transfer.ts';
 import { byModel, noBubblewrap, scratch } from './workspace.fixture.ts';
 
 test.skipIf(noBubblewrap)(
@@ -29,4 +31,17 @@ test("Node's own file counts, with each link on the way to it", () => {
 
 test("Heddle's own repository is open to its agents", () => {
   expect(findInstallation({ root: PACKAGE, env: { PATH: `${PACKAGE}/bin` } })).toEqual([]);
+});
+
+test('what another machine has put in the place of such a program does not come back', async () => {
+  const s = scratch();
+  s.env.PATH = `${s.at('bin')}:${s.env.PATH}`;
+  s.commit();
+  const place = { ...s, run: 'r1' };
+  const { capture: from } = await captureWorkspace(place);
+  s.write('bin/node');
+  const { capture: to } = await captureWorkspace(place, { since: from });
+  fs.rmSync(s.at('bin'), { recursive: true });
+  await expect(takeChanges(place, s.open().runDir, { from, to, bundles: [] })).rejects.toThrow('changed bin/node');
+  expect(s.exists('bin')).toBe(false);
 });
