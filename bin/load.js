@@ -3,11 +3,9 @@
 // can write there can already replace the code; where nobody can, the modules are compiled each time.
 const fs = require('node:fs');
 const path = require('node:path');
-const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
 const FOLDER = path.join(__dirname, '../dist/lib/');
-const FOLDER_URL = pathToFileURL(FOLDER).href;
 const CACHE_SUFFIX = `.${process.version}-${process.arch}.cache`;
 /** The build puts these before a package that is asked for by `import()`, and a module that need not run yet. */
 const [IMPORTED, LATER] = ['import:', 'later:'];
@@ -20,7 +18,10 @@ let isCacheBehind = false;
 /** V8 is done with a cache once it has compiled the script, so all are read into the same memory. */
 const room = Buffer.allocUnsafeSlow(8 << 20);
 
-/** V8 checks neither that a cache is whole nor that it is of this source, so the file has the source, then it twice. */
+/**
+ * V8 checks neither that bytecode is whole nor that it is of this source. So a cache holds the source and then two copies
+ * of the bytecode, which are quicker to compare than anything is to hash before node:crypto has loaded.
+ */
 function readCache(filename, source) {
   let fd;
   try {
@@ -52,9 +53,16 @@ function writeCaches() {
   }
 }
 
-/** An empty object that inherits a module's exports once something is first read from it. */
-function standInFor(specifier, fetch) {
-  const get = (_, key) => Object.setPrototypeOf(standIn, fetch(specifier))[key];
+/**
+ * An empty object that inherits a module's exports once something is first read from it. A library may list the
+ * keys of a built-in, so those are copied as well.
+ */
+function standInFor(specifier, fetch, copies = false) {
+  const get = (_, key) => {
+    const exports = fetch(specifier);
+    if (copies) Object.defineProperties(standIn, Object.getOwnPropertyDescriptors(exports));
+    return Object.setPrototypeOf(standIn, exports)[key];
+  };
   const standIn = Object.create(new Proxy({}, { get }));
   return standIn;
 }
@@ -62,7 +70,7 @@ function standInFor(specifier, fetch) {
 function exportsOf(specifier) {
   if (specifier.startsWith(LATER)) return standInFor(specifier.slice(LATER.length), resolve);
   if (specifier.startsWith('./')) return load(specifier.slice(2, -'.js'.length));
-  return SLOW_BUILTINS.includes(specifier) ? standInFor(specifier, require) : require(specifier);
+  return SLOW_BUILTINS.includes(specifier) ? standInFor(specifier, require, true) : require(specifier);
 }
 
 /** Stands for both `require` and `import()`. What Node has to import comes back as something to await. */
@@ -85,6 +93,18 @@ function sourceOf(filename) {
   }
 }
 
+class ImportMeta {
+  dirname = FOLDER;
+
+  constructor(filename) {
+    this.filename = filename;
+  }
+
+  get url() {
+    return require('node:url').pathToFileURL(this.filename).href;
+  }
+}
+
 function load(name) {
   if (modules.has(name)) return modules.get(name).exports;
   const filename = `${FOLDER}${name}.cjs`;
@@ -93,7 +113,7 @@ function load(name) {
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) isCacheBehind = true;
   const module = { filename, source, script, exports: {} };
-  script.runInThisContext()(module, resolve, { url: `${FOLDER_URL}${name}.cjs`, filename, dirname: FOLDER });
+  script.runInThisContext()(module, resolve, new ImportMeta(filename));
   modules.set(name, module);
   return module.exports;
 }

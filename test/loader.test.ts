@@ -112,6 +112,17 @@ test('a shared module runs when it is first used, a library at once, and a chang
   expect(made.run()).toBe('library\nmain\nshared\n1 1\n');
 });
 
+test('a library that copies a built-in key by key gets all of it', async () => {
+  const made = installed({
+    'node_modules/library/package.json': '{}',
+    'node_modules/library/index.js': "const os = require('node:os'); exports.os = os.__esModule ? os : { ...os };",
+    'cli.js': "import { os } from 'library'; export const main = () => console.log(typeof os.homedir);",
+    'index.js': '',
+  });
+  await made.build();
+  expect(made.run()).toBe('function\n');
+});
+
 test('the notices have the licence of each bundled package', async () => {
   const made = installed({
     'cli.js': "export { main } from '@scope/inside';",

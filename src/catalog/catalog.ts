@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Missing, SourceFile, Sources, WorkflowTarget } from '../check/sources.ts';
 import { type Config, parseConfig } from '../language/config.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
@@ -18,7 +17,7 @@ import { secretNamesIn } from './secrets.ts';
 import { bytesToRead, diskShelf, orMissing, readText, type Shelf } from './shelf.ts';
 import { isPath, Workflows } from './workflows.ts';
 
-const BUILTIN_FOLDER = fileURLToPath(new URL('../../builtin/', import.meta.url));
+const BUILTIN_FOLDER = join(import.meta.dirname, '../../builtin/');
 
 export interface CatalogOptions {
   /** A real path. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type Database from 'better-sqlite3';
 import { HeddleError, messageOf } from '../program/errors.ts';
 
-const require = createRequire(import.meta.url);
+const require = createRequire(import.meta.filename);
 
 let driver: { Sqlite: typeof Database; nativeBinding?: string } | undefined;
 

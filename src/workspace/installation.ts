@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Authority } from '../program/authority.ts';
 import { permitsLine, type Refusal } from '../program/grants.ts';
 import { isWithin, subtreeOf } from '../program/path-patterns.ts';
@@ -13,7 +12,7 @@ import type { Site } from './site.ts';
 type Place = Pick<Site, 'root' | 'env'>;
 type Manifest = Partial<Record<'dependencies' | 'optionalDependencies' | 'peerDependencies', object>>;
 
-export const PACKAGE = resolve(fileURLToPath(new URL('../..', import.meta.url)));
+export const PACKAGE = resolve(import.meta.dirname, '../..');
 /** These are found on the PATH, and run outside the sandbox. */
 const PROGRAMS = ['heddle', 'wf', 'node', 'sh', 'git', 'bwrap'];
 /** SQLite's package needs these only while it is installed. */
