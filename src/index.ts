@@ -9,13 +9,20 @@ export type { Budget } from './program/budget.ts';
 export type { Contract } from './program/contract.ts';
 export { type Code, type Diagnostic, type Failure, HeddleError } from './program/errors.ts';
 export type {
+  CatalogEntry,
   DecisionOptions,
   DriveOptions,
   Explanation,
   FunctionTool,
+  Health,
+  Parameters,
+  Picture,
   ProjectOptions,
+  ResumeOptions,
   RunOptions,
   RunQuery,
+  Verdict,
+  WorkerOptions,
 } from './project/api.ts';
 export type { TestOptions, TestReport, TestResult } from './project/testing/report.ts';
 export { assignable } from './schema/assignable.ts';

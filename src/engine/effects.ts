@@ -70,10 +70,7 @@ export async function performed<T>(
     emit(visit, { type: 'effect.finished', address, key, kind, error, usage: began ? reserved : undefined });
     throw HeddleError.from(error);
   } finally {
-    if (kind === 'command' || kind === 'tool' || effect.usesWorkspace) {
-      run.touched = true;
-      run.tree = undefined;
-    }
+    if (kind === 'command' || kind === 'tool' || effect.usesWorkspace) run.touch();
   }
 }
 

@@ -5,7 +5,7 @@ import { type Program, type Step, scriptOf, type Workflow } from '../program/pro
 import { conditionFor } from '../program/routes.ts';
 import { requireValid } from '../program/valid.ts';
 import { type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
-import { holdAt } from './holds.ts';
+import { holdAt, outOfVisits } from './holds.ts';
 import { abandonInside, returnFrame } from './receipts.ts';
 import { lookUp, Unavailable, valueOf } from './references.ts';
 import { routeOf } from './routing.ts';
@@ -127,8 +127,7 @@ async function walk(place: Place): Promise<void> {
     const visits = own(state.visits, name) ?? 0;
     const address = state.current ?? `${prefix}${name}#${visits + 1}`;
     if (!state.current && isExhausted(frame, step)) {
-      const message = `${name} has run ${visits} times, which is all that its "max_visits" allows.`;
-      await holdAt(place, { address, name }, { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) });
+      await holdAt(place, { address, name }, outOfVisits(name, visits));
       continue;
     }
     const visit = arrive({ ...place, feedback: state.feedback, draft: state.draft }, step, address);

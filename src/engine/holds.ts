@@ -11,6 +11,12 @@ export interface Holding {
   approvers?: string[];
 }
 
+/** The hold of a step that has had all its visits. */
+export function outOfVisits(name: string, visits: number): Holding {
+  const message = `${name} has run ${visits} times, which is all that its "max_visits" allows.`;
+  return { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) };
+}
+
 /** Waits for a person at a step, or gives the decision that was made before. */
 export async function hold(visit: Visit, holding: Holding): Promise<Decision> {
   const { node } = visit;

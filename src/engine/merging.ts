@@ -63,8 +63,7 @@ async function rounds(visit: Visit, writers: Writers, patch: Uint8Array): Promis
     if (decision && decision.kind !== 'approve') return decision;
     const landing = { key: `${key}:land`, kind: 'fact', label: 'merge' } as const;
     const landed = await effect(visit, landing, () => writers.land(`${writerName(visit)} ${round}`, merge));
-    run.touched = true;
-    run.tree = undefined;
+    run.touch();
     if (landed) return decision;
   }
   throw new HeddleError('RUN-009', `The workspace changed ${MOST_ROUNDS} times while its patch was being checked.`);

@@ -15,6 +15,7 @@ import type { Workspace } from './ports.ts';
 import { type Account, emit, type Place, type Run, type Visit } from './run.ts';
 import { commandsIn } from './steps/arguments.ts';
 
+/** The root has every key of a visit, since Node 20 copies an object many times faster if the copy adds none. */
 const UNSET = {
   changes: undefined,
   tier: undefined,
@@ -47,7 +48,6 @@ export function openRoot(run: Run, program: Program): Place {
     if (!activity.busy) run.halt({ status: idleStatus(run) });
   };
   const activity: Activity = new Activity(undefined, { onChange: (busy) => busy || setImmediate(parkIfIdle) });
-  // Each key of a visit is here from the start: Node 20 copies an object many times faster if the copy adds none.
   const heritage = {
     run,
     workspace: run.host.workspace,

@@ -64,6 +64,12 @@ export class Run {
     throw error;
   }
 
+  /** Something may have changed the workspace, so its stamp has to be taken anew. */
+  touch(): void {
+    this.touched = true;
+    this.tree = undefined;
+  }
+
   currentTree(): Promise<string | undefined> {
     this.tree ??= this.host.workspace.stamp();
     return this.tree;

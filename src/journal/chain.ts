@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { digest, sha256 } from '../program/digest.ts';
+import type { Program } from '../program/program.ts';
 import type { Receipt } from './events.ts';
 
 /** A Merkle tree that is still growing: the root of each complete subtree, largest first. */
@@ -17,6 +18,10 @@ export function link(previous: string, json: string): string {
   return json.length < 1 << 20
     ? sha256(previous + json)
     : createHash('sha256').update(previous).update(json).digest('hex');
+}
+
+export function planIdOf(program: Program): string {
+  return sha256(JSON.stringify(program));
 }
 
 export function traceId(run: string, frame: string): string {

@@ -62,7 +62,8 @@ export function charge(state: RunState, step: StepState, usage: Partial<Usage>):
 }
 
 export function forgetInside(state: RunState, step: StepState): void {
-  if (step.children.length === 0 && !state.chains[step.address]) return;
+  const isLeaf = step.children.length === 0 && !state.chains[step.address];
+  if (isLeaf) return;
   for (const inside of stepsInside(state, step.address)) {
     forgetInside(state, inside);
     delete state.steps[inside.address];

@@ -1,3 +1,4 @@
+import type { Graph } from '../graph/model.ts';
 import type { RunEvent, RunStatus } from '../journal/events.ts';
 import type { Parking } from '../journal/records.ts';
 import type { RunDetail, RunSummary, StepDetail } from '../journal/views.ts';
@@ -142,6 +143,12 @@ export interface BackendPromises {
   priced: boolean;
 }
 
+/** A workflow's steps and routes: as nodes and edges, and drawn in `text`. */
+export interface Picture extends Graph {
+  format: 'mermaid' | 'svg';
+  text: string;
+}
+
 export interface Verdict {
   ok: boolean;
   /** What was proved, or what is wrong. */
@@ -190,6 +197,7 @@ export interface Project {
   explain(callable: string): Promise<Explanation>;
   /** The checked workflow and all that it reaches. */
   program(workflow: string): Promise<Program>;
+  graph(workflow: string, options?: { format?: Picture['format'] }): Promise<Picture>;
   /** Reads one file, and checks none of its callees. */
   parameters(workflow: string): Promise<Parameters>;
   /** Each workflow of the catalog that passes its check, less the `NAME@IMPL` ones. */

@@ -19,6 +19,19 @@ export async function programOf(catalog: Catalog, source: SourceFile, arrival?: 
   return (await catalog.withRemotes(() => check(catalog, [source], { arrival }))).program(source);
 }
 
+/** The programs of those files that pass their check. */
+export async function soundPrograms(catalog: Catalog, files: SourceFile[]): Promise<Program[]> {
+  const checked = await catalog.withRemotes(() => check(catalog, files));
+  return files.flatMap((file) => {
+    try {
+      return checked.program(file);
+    } catch (error) {
+      if (error instanceof HeddleError) return [];
+      throw error;
+    }
+  });
+}
+
 /** The workflows that are listed and cannot be opened. */
 function unreadable(catalog: Catalog): Diagnostic[] {
   return catalog.workflowNames().flatMap((name) => {

@@ -1,11 +1,11 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import { check, toolContract } from '../check/check.ts';
+import { toolContract } from '../check/check.ts';
 import { interfaceOf } from '../check/interface.ts';
 import type { SourceFile } from '../check/sources.ts';
-import { HeddleError, refusalFor } from '../program/errors.ts';
+import { refusalFor } from '../program/errors.ts';
 import { type Program, type Workflow, workflowOf } from '../program/program.ts';
 import type { CatalogEntry, Explanation, Parameters } from './api.ts';
-import { programOf, sourceOf } from './checking.ts';
+import { programOf, soundPrograms, sourceOf } from './checking.ts';
 import { type Context, catalogOf } from './context.ts';
 
 function filesOf(catalog: Catalog): SourceFile[] {
@@ -74,13 +74,5 @@ export async function explain(context: Context, callable: string): Promise<Expla
 export async function callables(context: Context): Promise<Explanation[]> {
   const catalog = catalogOf(context);
   const files = filesOf(catalog).filter(({ name }) => !name.includes('@'));
-  const checked = await catalog.withRemotes(() => check(catalog, files));
-  return files.flatMap((file) => {
-    try {
-      return [explanationOf(catalog, workflowOf(checked.program(file)))];
-    } catch (error) {
-      if (error instanceof HeddleError) return [];
-      throw error;
-    }
-  });
+  return (await soundPrograms(catalog, files)).map((program) => explanationOf(catalog, workflowOf(program)));
 }

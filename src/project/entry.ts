@@ -57,8 +57,9 @@ export async function entryFor(root: Program, path: string | undefined, { leftov
   };
   if (segments.includes('')) refuse('a path is step names with a dot between each two, such as build.review.');
   const valued = new Map<string, Leftovers>();
-  for (const left of leftovers) {
-    if (left.value && valued.get(left.name)?.push(left) === undefined) valued.set(left.name, [left]);
+  for (const left of leftovers.filter(({ value }) => value)) {
+    if (!valued.has(left.name)) valued.set(left.name, []);
+    valued.get(left.name)?.push(left);
   }
 
   async function descend(program: Program, key: string, depth: number): Promise<Entry> {

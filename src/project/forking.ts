@@ -6,7 +6,7 @@ import type { Context } from './context.ts';
 import { type Leftovers, pathOf } from './entry.ts';
 import { planRun } from './planning.ts';
 import { enterAt, launch } from './starting.ts';
-import { loadState } from './stored.ts';
+import { inputsGivenTo, loadState } from './stored.ts';
 import { showStep } from './watching.ts';
 
 /** What an entry was given, as if an earlier run had left it. */
@@ -37,7 +37,7 @@ export async function fork(
   // A cluster's run may have come from any machine.
   const root = (await caller.cluster()) ? caller.root : start.project;
   const context = { ...caller, root, cwd: root };
-  const inputs = Object.fromEntries(Object.entries(start.inputs).filter(([name]) => start.given.includes(name)));
+  const inputs = inputsGivenTo(start);
   const same = { task, inputs, model, byModel, budget, context: start.context };
   const plan = await planRun(context, start.target, same, start.answers);
   plan.start.fork = { run, from };

@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { availableModels, providerKeyNames } from '../agents/providers/available.ts';
 import { textOf } from '../catalog/shelf.ts';
 import { admitInputs } from '../engine/signature.ts';
-import { planIdOf } from '../engine/steps/call.ts';
+import { planIdOf } from '../journal/chain.ts';
 import { JOURNAL_FORMAT, type RunStart } from '../journal/events.ts';
 import type { Answers } from '../program/answers.ts';
 import { sha256 } from '../program/digest.ts';
@@ -116,6 +115,6 @@ export async function planRun(context: Context, target: string, options: RunOpti
     notices: [],
   };
   start.notices = [...(await requireReady(context, program, start)), ...(await modelNotices(program, start))];
-  if (!isDeepStrictEqual(typed, { task, inputs: given })) start.notices.push(SECRET_TYPED);
+  if (JSON.stringify(typed) !== JSON.stringify({ task, inputs: given })) start.notices.push(SECRET_TYPED);
   return { program, start };
 }

@@ -8,7 +8,6 @@ import type * as Requests from './requests.ts';
 
 // Each operation loads only its own code, since a command's start-up is most of its time.
 const describing = () => import('./describing.ts');
-const proof = () => import('./proof.ts');
 const starting = () => import('./starting.ts');
 const stored = () => import('./stored.ts');
 const typedSecrets = () => import('./typed-secrets.ts');
@@ -47,6 +46,7 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
       (await import('./drafting.ts')).openDraft(context, path, unsaved, kind === 'test'),
     explain: async (callable) => (await describing()).explain(context, callable),
     program: async (workflow) => (await describing()).programNamed(context, workflow),
+    graph: async (workflow, options) => (await import('./graphing.ts')).pictureOf(context, workflow, options?.format),
     parameters: async (workflow) => (await describing()).parametersOf(context, workflow),
     callables: async () => (await describing()).callables(context),
     types: async () => (await import('./declarations.ts')).writeDeclarations(context),
@@ -95,9 +95,10 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     prune: async (options) => (await import('./prune.ts')).prune(context, options?.olderThanDays),
 
     async *trace(run) {
-      yield* (await proof()).traceOf(...(await at(run)));
+      yield* (await import('./proof/trace.ts')).traceOf(...(await at(run)));
     },
-    receipt: async (run, options) => (await proof()).receiptFor(...(await at(run)), options?.frame),
+    receipt: async (run, options) =>
+      (await import('./proof/receipt.ts')).receiptFor(...(await at(run)), options?.frame),
     verify: async (runOrFile, options) => (await import('./verifying.ts')).verify(context, runOrFile, options?.signer),
 
     closePort: async (port) => (await import('../workspace/closed-ports.ts')).closePort(context.home, port),

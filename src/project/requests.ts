@@ -46,6 +46,7 @@ function holdFor(state: RunState, kind: Decision['kind'], at: string | undefined
 }
 
 function said(feedback: string | undefined): string | undefined {
+  if (typeof (feedback ?? '') !== 'string') refuse('Feedback and words for an agent have to be text.');
   return feedback?.trim() ? feedback : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { RunStatus } from '../journal/events.ts';
 import type { RunSummary } from '../journal/views.ts';
+import { HeddleError } from '../program/errors.ts';
 import type { Store } from '../store/store.ts';
 import type { RunQuery } from './api.ts';
 import { summaryOf } from './stored.ts';
@@ -13,6 +14,8 @@ function folded(text: string): string {
 /** Reads no more of the store than it takes to fill the limit. */
 export async function searchRuns(store: Store, project: string, query: RunQuery): Promise<RunSummary[]> {
   const { statuses, limit = Infinity, text = '' } = query;
+  if (!(limit >= 0 && Math.floor(limit) === limit))
+    throw new HeddleError('RUN-011', 'The "limit" of runs is a whole number.');
   const words = folded(text).split(/\s+/).filter(Boolean);
   const hasWords = ({ run, workflow, task }: RunSummary): boolean => {
     const all = words.length > 0 ? folded(`${run} ${workflow} ${task}`) : '';

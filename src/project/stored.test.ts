@@ -10,14 +10,18 @@ steps:
   - {name: label, decide: "'frag' + 'ile'", human_gate: true}
   - {name: ship, inputs: {label: label}, decide: label + " goods"}`;
 
-/** Approves a held run after its store was changed. */
-async function approvedAfter(sql) {
+async function held() {
   const [cwd, home] = [scratchFolder(), scratchFolder()];
   writeFileSync(join(cwd, 'w.yaml'), WORKFLOW);
   const project = openProject({ cwd, env: { HEDDLE_HOME: home } });
   onTestFinished(() => project.close());
   const { run } = await project.run('w.yaml');
-  new Database(join(home, 'heddle.db')).exec(sql).close();
+  return { project, run, change: (sql) => new Database(join(home, 'heddle.db')).exec(sql).close() };
+}
+
+async function approvedAfter(sql) {
+  const { project, run, change } = await held();
+  change(sql);
   return project.approve(run);
 }
 
@@ -35,4 +39,26 @@ test.each([
     code: 'STORE-001',
     message: expect.stringContaining(words),
   });
+});
+
+test('a finished run whose journal is damaged can still be pruned', async () => {
+  const { project, run, change } = await held();
+  await project.approve(run);
+  change("UPDATE events SET event = replace(event, 'goods', 'goats')");
+  expect(await project.prune({ olderThanDays: 0 })).toEqual([run]);
+});
+
+test('an argument of the wrong kind is refused with its cause', async () => {
+  const { project, run } = await held();
+  const mistakes = [
+    [() => project.approve({ run }), 'by its id'],
+    [() => project.reject(run, { feedback: 5 }), 'have to be text'],
+    [() => project.steer(run, ['stop']), 'have to be text'],
+    [() => project.runs({ limit: 1.5 }), 'whole number'],
+    [() => project.graph('w.yaml', { format: 'png' }), 'mermaid or svg'],
+  ];
+  for (const [call, words] of mistakes) {
+    await expect(call()).rejects.toMatchObject({ code: 'RUN-011', message: expect.stringContaining(words) });
+  }
+  expect((await project.summary(run)).status).toBe('held');
 });

@@ -5,10 +5,13 @@ import { type RunState, STATE_FORMAT } from '../journal/state.ts';
 import { summarise } from '../journal/summary.ts';
 import type { RunSummary } from '../journal/views.ts';
 import { HeddleError } from '../program/errors.ts';
+import type { JsonObject } from '../schema/json.ts';
 import type { Store } from '../store/store.ts';
 
 /** The id of the one run that starts with `prefix`. */
 export async function runId(store: Store, prefix: string): Promise<string> {
+  if (typeof prefix !== 'string')
+    throw new HeddleError('RUN-011', 'Give a run by its id, which is the "run" of its summary.');
   const ids = prefix === '' ? [] : await store.find(prefix);
   if (ids.length === 1) return ids[0] as string;
   const problem =
@@ -23,6 +26,11 @@ export async function startOf(store: Store, run: string): Promise<RunStart> {
     if (first?.event.type === 'run.started') return first.event.start;
   }
   throw new HeddleError('RUN-011', `The run ${run} has been removed.`);
+}
+
+/** Its inputs, less those that were defaults. */
+export function inputsGivenTo({ inputs, given }: RunStart): JsonObject {
+  return Object.fromEntries(Object.entries(inputs).filter(([name]) => given.includes(name)));
 }
 
 /** A run must not go on from, and then sign for, an event that the disk has changed. */

@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, own, type Schema } from '../schema/json.ts';
+import { isObject, type Json, type JsonObject, type Schema } from '../schema/json.ts';
+import { targetOf } from '../schema/refs.ts';
 
 /** Turns JSON Schemas into TypeScript types. A constraint that TypeScript cannot state is left to validation. */
 export interface Translator {
@@ -20,15 +21,6 @@ function joined(types: string[], operator: '|' | '&'): string {
 
 function listIn(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
-}
-
-function pointedAt(root: Schema, reference: string): Json | undefined {
-  let target: Json | undefined = root;
-  for (const segment of reference.split('/').slice(1)) {
-    const key = decodeURIComponent(segment).replaceAll('~1', '/').replaceAll('~0', '~');
-    target = typeof target === 'object' && target !== null ? own(target as JsonObject, key) : undefined;
-  }
-  return target;
 }
 
 type Translate = (schema: Json | undefined) => string;
@@ -79,8 +71,7 @@ export function translator(): Translator {
       if (!named.has(reference)) {
         const at = aliases.push('') - 1;
         named.set(reference, `Type${at + 1}`);
-        aliases[at] =
-          `type Type${at + 1} = ${translate(/^#(\/|$)/.test(reference) ? pointedAt(root, reference) : true)};`;
+        aliases[at] = `type Type${at + 1} = ${translate(targetOf(reference, root))};`;
       }
       return named.get(reference) as string;
     };

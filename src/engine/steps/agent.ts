@@ -1,6 +1,5 @@
 import type { StepOutcome } from '../../journal/events.ts';
-import type { AgentStep } from '../../program/program.ts';
-import { workflowOf } from '../../program/program.ts';
+import { type AgentStep, workflowOf } from '../../program/program.ts';
 import { USED_WORKSPACE } from '../effects.ts';
 import { timed } from '../limits.ts';
 import type { Turn, TurnReply } from '../ports.ts';

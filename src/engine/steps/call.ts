@@ -1,7 +1,7 @@
+import { planIdOf } from '../../journal/chain.ts';
 import type { FrameOutcome, StepOutcome } from '../../journal/events.ts';
 import { GENERATED_PROGRAM } from '../../journal/fold-steps.ts';
 import { type Authority, isGranted, NO_PERMITS, narrow, USER_AUTHORITY } from '../../program/authority.ts';
-import { sha256 } from '../../program/digest.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { type CallStep, type Program, type Workflow, workflowOf } from '../../program/program.ts';
 import { requireValid } from '../../program/valid.ts';
@@ -29,10 +29,6 @@ async function calleeOf(visit: Call): Promise<{ program: Program; planId: string
     requireNoCycle(frame, await run.host.compile(arrival)),
   );
   return { program, planId: planIdOf(program), workflow: workflowOf(program) };
-}
-
-export function planIdOf(program: Program): string {
-  return sha256(JSON.stringify(program));
 }
 
 /** A remote workflow has what its call site declares, which is nothing where that is silent. */

@@ -8,7 +8,7 @@ import { mayChangeFiles, permitsWriting } from '../../program/writing.ts';
 import type { Json } from '../../schema/json.ts';
 import { unlessAborted } from '../abort.ts';
 import { recall } from '../effects.ts';
-import { hold } from '../holds.ts';
+import { hold, outOfVisits } from '../holds.ts';
 import { readerOf } from '../inputs.ts';
 import { Unavailable } from '../references.ts';
 import { routeOf } from '../routing.ts';
@@ -38,13 +38,11 @@ export async function runStrand(place: Place, parent: string, strand: Strand): P
     place.signal.throwIfAborted();
     const route = await routeOf({ visit, outcome, below: null, rejections: 0 });
     if ('error' in route) return outcome;
+    // Node 20 is many times slower at a spread that adds keys.
     if (route.next === null) return Object.assign({}, outcome, { error: undefined, feedback: route.feedback });
     feedback = route.feedback;
     draft = outcome.draft;
-    if (visits % step.maxVisits === 0) {
-      const message = `${step.name} has run ${visits} times, which is all that its "max_visits" allows.`;
-      await hold(visit, { key: 'max_visits', kind: 'max_visits', show: () => ({ message }) });
-    }
+    if (visits % step.maxVisits === 0) await hold(visit, outOfVisits(step.name, visits));
   }
 }
 

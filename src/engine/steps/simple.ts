@@ -1,6 +1,5 @@
 import type { StepOutcome } from '../../journal/events.ts';
-import type { Code } from '../../program/errors.ts';
-import { HeddleError } from '../../program/errors.ts';
+import { type Code, HeddleError } from '../../program/errors.ts';
 import type { AskStep, DecideStep, EndStep, ToolStep, WaitStep } from '../../program/program.ts';
 import { asText, unavailable } from '../../program/template.ts';
 import { requireValid } from '../../program/valid.ts';

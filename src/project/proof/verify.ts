@@ -1,4 +1,4 @@
-import { planIdOf } from '../../engine/steps/call.ts';
+import { planIdOf } from '../../journal/chain.ts';
 import { isSigned, type Proof } from '../../journal/seal.ts';
 import { HeddleError, messageOf } from '../../program/errors.ts';
 import type { Store } from '../../store/store.ts';

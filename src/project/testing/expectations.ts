@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { answerKeys } from '../../agents/backends/answer-key.ts';
+import { addressesAbove } from '../../journal/addresses.ts';
 import { isDecided } from '../../journal/state.ts';
 import type { HoldView, RunSummary } from '../../journal/views.ts';
 import { clip } from '../../program/template.ts';
@@ -18,14 +19,9 @@ export type Ending = Pick<RunSummary, 'status' | 'error' | 'reason' | 'holds' | 
 
 const shown = (value: Json): string => clip(JSON.stringify(value), 600);
 
-/** Each address that `address` lies inside. */
-function outerAddresses(address: string): string[] {
-  return [...address.matchAll(/[/[]/g)].map(({ index }) => address.slice(0, index));
-}
-
 /** A path may leave out all that ran inside a step, and steps that run side by side may come in any order. */
 function pathProblems(expected: string[], started: Started[]): string[] {
-  const opened = new Set(['', ...expected.flatMap(outerAddresses)]);
+  const opened = new Set(['', ...expected.flatMap(addressesAbove)]);
   const steps = started.filter(({ above }) => opened.has(above));
   const places = new Map(expected.map((address, place) => [address, place]));
   const latest = new Map<string, number>();

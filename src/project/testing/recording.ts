@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { dump } from 'js-yaml';
 import { visitAt } from '../../agents/backends/answer-key.ts';
 import { TESTS_FOLDER } from '../../catalog/places.ts';
-import type { Entry } from '../../journal/events.ts';
 import { compact } from '../../language/objects.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { stepsOf } from '../../program/program.ts';
 import type { Context } from '../context.ts';
-import { startOf, summaryOf } from '../stored.ts';
+import { pathOf } from '../entry.ts';
+import { inputsGivenTo, startOf, summaryOf } from '../stored.ts';
 import { eventsOf } from '../watching.ts';
 import { seatOf } from './decisions.ts';
 import type { TestResult } from './report.ts';
@@ -51,10 +51,6 @@ function decisionsOf(decisions: Said[]): Record<string, unknown> | undefined {
   return keyed(decisions, (entry) => turns.get(entry) ?? 0);
 }
 
-function stepPath(entry: Entry | undefined): string | undefined {
-  return entry && [entry.step, stepPath(entry.inner)].filter(Boolean).join('.');
-}
-
 function freePath(root: string, workflow: string): string {
   for (let number = 1; ; number++) {
     const path = join(root, TESTS_FOLDER, `${workflow}${number > 1 ? `-${number}` : ''}.yaml`);
@@ -75,13 +71,12 @@ async function draftsOf(context: Context, run: string): Promise<{ workflow: stri
   );
   const deploys = ([address]: Said): boolean =>
     deploying.some(({ name }) => name === namesAt(address).split('.').at(-1));
-  const args = Object.fromEntries(Object.entries(start.inputs).filter(([name]) => start.given.includes(name)));
   const drafts = [[...commands].filter(deploys), [...commands]].map((standIns) => {
     const test = compact({
       workflow: start.target,
       task: start.task || undefined,
-      args: start.given.length > 0 ? args : undefined,
-      step: stepPath(start.entry),
+      args: start.given.length > 0 ? inputsGivenTo(start) : undefined,
+      step: start.entry && pathOf(start.entry),
       answers: keyed([...answers, ...standIns], ([address]) => visitAt(address) - 1),
       decisions: decisionsOf(decisions),
       expect: compact({

@@ -46,7 +46,10 @@ export function standInsOf(answers: Answers, onRealWork: () => void): StandIns {
   return {
     command(address, key) {
       const answer = answerFor(ofCommands, commandAddress(address, key));
-      if (!answer || !isForCommand(answer)) return void onRealWork();
+      if (!answer || !isForCommand(answer)) {
+        onRealWork();
+        return undefined;
+      }
       const { exit = 0, stdout = '' } = answer;
       return { exit, stdout, output: stdout, timedOut: false, truncated: false, durationMs: 0, hints: [] };
     },

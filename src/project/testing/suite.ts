@@ -2,9 +2,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { TESTS_FOLDER } from '../../catalog/places.ts';
 import { bytesToRead, readText } from '../../catalog/shelf.ts';
-import { check } from '../../check/check.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { DEFAULT_LIMITS } from '../../program/settings.ts';
+import { soundPrograms } from '../checking.ts';
 import { type Context, catalogOf } from '../context.ts';
 import { checkTest } from './checking.ts';
 import { play } from './playing.ts';
@@ -45,15 +45,7 @@ export async function resultOf(stage: Stage, path: string, text: string): Promis
 /** A workflow with no test has taken none of its routes. One that does not check is for the check to report. */
 async function includeProject({ context, routes }: Stage): Promise<void> {
   const catalog = catalogOf(context);
-  const files = catalog.projectFiles();
-  const checked = await catalog.withRemotes(() => check(catalog, files));
-  for (const file of files) {
-    try {
-      routes.include(checked.program(file));
-    } catch (error) {
-      if (!(error instanceof HeddleError)) throw error;
-    }
-  }
+  for (const program of await soundPrograms(catalog, catalog.projectFiles())) routes.include(program);
 }
 
 export function runTests(context: Context, targets: string[], { signal, onResult }: TestOptions): Promise<TestReport> {

@@ -1,2 +1,0 @@
-export { receiptFor } from './proof/receipt.ts';
-export { traceOf } from './proof/trace.ts';
