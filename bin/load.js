@@ -15,26 +15,47 @@ const SLOW_BUILTINS = ['node:child_process', 'node:crypto', 'node:fs/promises', 
 const modules = new Map();
 const resolved = new Map();
 let isCacheBehind = false;
-/** V8 is done with a cache once it has compiled the script, so all are read into the same memory. */
-const room = Buffer.allocUnsafeSlow(8 << 20);
+/** V8 is done with a cache once it has compiled the script, so all files are read into the same memory. */
+let room = Buffer.allocUnsafeSlow(1 << 19);
+
+/** Reads a file into `room` from `start` on, and gives where it ends. */
+function readInto(start, filename) {
+  const fd = fs.openSync(filename);
+  try {
+    for (let end = start; ; ) {
+      if (end === room.length) room = Buffer.concat([room], 2 * end);
+      const count = fs.readSync(fd, room, end, room.length - end, null);
+      if (count === 0) return end;
+      end += count;
+    }
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function readSource(filename) {
+  try {
+    return readInto(0, filename);
+  } catch (cause) {
+    if (cause.code !== 'ENOENT') throw cause;
+    throw new Error(`${filename} is missing: Heddle is not built, or was replaced while it ran`, { cause });
+  }
+}
 
 /**
  * V8 checks neither that bytecode is whole nor that it is of this source. So a cache holds the source and then two copies
  * of the bytecode, which are quicker to compare than anything is to hash before node:crypto has loaded.
  */
-function readCache(filename, source) {
-  let fd;
+function readCache(filename, sourceBytes) {
   try {
-    fd = fs.openSync(filename + CACHE_SUFFIX);
-    const end = fs.readSync(fd, room, 0, room.length, 0);
-    const start = Buffer.byteLength(source);
+    const end = readInto(sourceBytes, filename + CACHE_SUFFIX);
+    const start = 2 * sourceBytes;
     const middle = (start + end) >>> 1;
-    const isSound = room.toString('utf8', 0, start) === source && room.compare(room, middle, end, start, middle) === 0;
-    return isSound && start < middle ? room.subarray(start, middle) : undefined;
+    const areAlike = (from, half, to) => room.compare(room, from, half, half, to) === 0;
+    const isSound = start < middle && areAlike(0, sourceBytes, start) && areAlike(start, middle, end);
+    return isSound ? room.subarray(start, middle) : undefined;
   } catch {
     return undefined;
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
@@ -84,15 +105,6 @@ function resolve(specifier) {
   return { then: imported.then.bind(imported) };
 }
 
-function sourceOf(filename) {
-  try {
-    return fs.readFileSync(filename, 'utf8');
-  } catch (cause) {
-    if (cause.code !== 'ENOENT') throw cause;
-    throw new Error(`${filename} is missing: Heddle is not built, or was replaced while it ran`, { cause });
-  }
-}
-
 class ImportMeta {
   dirname = FOLDER;
 
@@ -108,8 +120,9 @@ class ImportMeta {
 function load(name) {
   if (modules.has(name)) return modules.get(name).exports;
   const filename = `${FOLDER}${name}.cjs`;
-  const source = sourceOf(filename);
-  const cachedData = readCache(filename, source);
+  const sourceBytes = readSource(filename);
+  const source = room.toString('utf8', 0, sourceBytes);
+  const cachedData = readCache(filename, sourceBytes);
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) isCacheBehind = true;
   const module = { filename, source, script, exports: {} };

@@ -47,6 +47,15 @@ test('bytecode is saved once, and never stands in for other code of the same len
   expect(made.run()).toBe('two\n');
 });
 
+test('a module of megabytes is read whole, and so is its cache', async () => {
+  const text = 'é'.repeat(700_000);
+  const made = installed({ 'cli.js': `export const main = () => console.log('${text}'.slice(-1));`, 'index.js': '' });
+  await made.build();
+  expect(made.run()).toBe('é\n');
+  const { ino } = fs.statSync(made.caches()[0]);
+  expect([made.run(), fs.statSync(made.caches()[0]).ino]).toEqual(['é\n', ino]);
+});
+
 test('a cache that is damaged, cut short or made under other V8 flags is replaced', async () => {
   const made = installed(saying('one'));
   await made.build();
