@@ -42,7 +42,7 @@ export function commandsOf(node: Node): Command[] {
       : step.inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
   if (step.kind === 'script') {
     const { command, args, stdin, trusted } = step;
-    const own = { argv: args.toSpliced(0, 0, [command]), at: positionOf(step, 'script'), stdin, trusted };
+    const own = { argv: [[command], ...args], at: positionOf(step, 'script'), stdin, trusted };
     return bound.length === 0 ? [own] : [...bound, own];
   }
   if (step.kind !== 'agent' || step.preHooks.length + step.postHooks.length === 0) return bound;

@@ -5,7 +5,7 @@ import type { Schema } from '../schema/json.ts';
 import { arrayOf, fieldOf, itemsOf, objectOf, schemaOfValue, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
 import { BARE_RUN, type Dangling, unknownField, unknownInput, unknownName } from './dangling.ts';
-import type { Node } from './unit.ts';
+import { type Node, NONE } from './unit.ts';
 
 /** Where a reference stands: in a step, or with none, in `outputs`. A template may name its step's own inputs. */
 export interface Site {
@@ -23,11 +23,15 @@ export interface Meaning {
   input?: InputSyntax;
 }
 
-type Root = Omit<Meaning, 'schema'>;
-
 export const TEXT: Schema = { type: 'string' };
 const RUN = { type: 'object', properties: { id: TEXT, dir: TEXT }, required: ['id', 'dir'] };
-const UNKNOWN: Root = { root: {}, fields: [] };
+
+/** A meaning whose fields have yet to be followed. */
+function rootedAt(root: Schema, fields: string[], step?: Node, input?: InputSyntax): Meaning {
+  return { schema: root, root, fields, step, input };
+}
+
+const UNKNOWN = rootedAt({}, []);
 
 function variableType(body: Body, node: Node | undefined, name: string): Schema | undefined {
   for (let outer = node?.parent; outer; outer = outer.parent) {
@@ -48,10 +52,10 @@ export function isOpen(schema: Schema): boolean {
   return !!patternProperties || (additionalProperties === undefined ? !properties : additionalProperties !== false);
 }
 
-function inputRoot(body: Body, [name = '', ...fields]: string[]): Root | Dangling {
+function inputRoot(body: Body, [name = '', ...fields]: string[]): Meaning | Dangling {
   const { inputs, syntax } = body;
   const input = inputs.get(name);
-  if (input) return { root: input.kind === 'exec' ? TEXT : input.schema, fields, input };
+  if (input) return rootedAt(input.kind === 'exec' ? TEXT : input.schema, fields, undefined, input);
   if (syntax.damaged.inputs || (syntax.inputSchema && isOpen(syntax.inputSchema))) return UNKNOWN;
   return unknownInput(body, name);
 }
@@ -61,37 +65,37 @@ export function stepNamed({ unit, places }: Body, name: string): Node | undefine
   return place === undefined ? undefined : unit.steps[place];
 }
 
-function stepRoot(body: Body, step: Node, fields: string[]): Root {
+function stepRoot(body: Body, step: Node, fields: string[]): Meaning {
   const sections = step.step.kind === 'agent' ? step.step.output : undefined;
   if (sections?.some(({ name }) => name === fields[0])) {
     const required = sections.filter((section) => section.required).map(({ name }) => name);
     const properties = Object.fromEntries(sections.map(({ name }) => [name, TEXT]));
-    return { root: { type: 'object', properties, required }, fields, step };
+    return rootedAt({ type: 'object', properties, required }, fields, step);
   }
   const root = body.typeOf(step);
   // `returns` may state only a part of what a callee gives.
   const outputs = step.callee?.summary?.workflow.contract.outputs;
-  return { root: outputs && fields[0] && !fieldOf(root, fields[0]) ? outputs : root, fields, step };
+  return rootedAt(outputs && fields[0] && !fieldOf(root, fields[0]) ? outputs : root, fields, step);
 }
 
-function rootOf(body: Body, { node, template }: Site, reference: Reference): Root | Dangling {
+function rootOf(body: Body, { node, template }: Site, reference: Reference): Meaning | Dangling {
   const name = reference[0];
-  const fields = reference.slice(1);
+  const fields = reference.length > 1 ? reference.slice(1) : NONE;
   const variable = variableType(body, node, name);
-  if (variable) return { root: variable, fields };
-  if (name === 'task') return { root: TEXT, fields };
-  if (name === 'run') return fields.length > 0 ? { root: RUN, fields } : BARE_RUN;
+  if (variable) return rootedAt(variable, fields);
+  if (name === 'task') return rootedAt(TEXT, fields);
+  if (name === 'run') return fields.length > 0 ? rootedAt(RUN, fields) : BARE_RUN;
   if (name === 'input') return inputRoot(body, fields);
   const step = stepNamed(body, name);
   if (step) return stepRoot(body, step, fields);
   const binding = template ? node?.step.inputs.find((input) => input.name === name) : undefined;
-  if (binding) return { root: sourceType(body, node, binding.source), fields };
+  if (binding) return rootedAt(sourceType(body, node, binding.source), fields);
   return body.syntax.damaged.steps || (template && node?.step.damaged) ? UNKNOWN : unknownName(body, name);
 }
 
 export function meaningOf(body: Body, site: Site, reference: Reference): Meaning | Dangling {
   const found = rootOf(body, site, reference);
-  if ('problem' in found) return found;
+  if ('problem' in found || found.fields.length === 0) return found;
   const { root, fields, step, input } = found;
   let schema = root;
   for (let index = 0; index < fields.length; index++) {

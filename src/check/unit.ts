@@ -1,4 +1,4 @@
-import { diagnose, type Finding, suggest } from '../language/diagnostics.ts';
+import { diagnose, didYouMean, type Finding, nearest } from '../language/diagnostics.ts';
 import type { At, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { Contract, Effects, Guarantees, ToolSignature } from '../program/contract.ts';
@@ -134,7 +134,7 @@ export interface Unit {
   workflow?: Workflow;
 }
 
-/** A node's lists are replaced, never added to, so the empty ones can all be this one. */
+/** Stands for each empty list that is never added to, of which every step has several. */
 export const NONE: never[] = [];
 
 /** Each suggestion compares with every candidate, so a file with thousands of faults gets only its first few. */
@@ -152,8 +152,12 @@ export function warn(unit: Unit, code: Code, at: At, message: string, hint: stri
   report(unit, { code, severity: 'warning', at, message, hint });
 }
 
+export function guessFor(unit: Unit, word: string, candidates: Iterable<string>): string | undefined {
+  return unit.diagnostics.length < MOST_SUGGESTIONS ? nearest(word, candidates) : undefined;
+}
+
 export function hintFor(unit: Unit, word: string, candidates: Iterable<string>, otherwise: string): string {
-  return unit.diagnostics.length < MOST_SUGGESTIONS ? suggest(word, candidates, otherwise) : otherwise;
+  return didYouMean(guessFor(unit, word, candidates)) ?? otherwise;
 }
 
 export function positionOf({ at }: StepSyntax, key: string): At {

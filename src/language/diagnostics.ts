@@ -86,8 +86,11 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best ?? longer;
 }
 
+export function didYouMean(match: string | undefined): string | undefined {
+  return match === undefined ? undefined : `Did you mean "${match}"?`;
+}
+
 /** `Did you mean "NAME"?`, or `otherwise` where no candidate is close. */
 export function suggest(word: string, candidates: Iterable<string>, otherwise: string): string {
-  const match = nearest(word, candidates);
-  return match === undefined ? otherwise : `Did you mean "${match}"?`;
+  return didYouMean(nearest(word, candidates)) ?? otherwise;
 }

@@ -7,9 +7,8 @@ import { HeddleError, messageOf } from './errors.ts';
 
 type Types = Readonly<Record<string, Schema | undefined>>;
 
-/** `uses` are the inputs that it reads. `fault` tells bad syntax from an unknown name and from types that clash. */
-export type ExpressionCheck =
-  { schema: Schema; uses: string[] } | { problem: string; hint: string; fault: 'syntax' | 'name' | 'type' };
+/** `fault` tells bad syntax from an unknown name and from types that clash. */
+export type ExpressionCheck = { schema: Schema } | { problem: string; hint: string; fault: 'syntax' | 'name' | 'type' };
 
 const SCALARS: Record<string, string> = { integer: 'int', number: 'double', string: 'string', boolean: 'bool' };
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
@@ -95,7 +94,7 @@ export function checkExpression(expression: string, types: Types): ExpressionChe
   }
   if (!error) {
     const scope = new Map(names.map((name) => [aliasOf(name), types[name] ?? {}]));
-    return { schema: typeOf(compiled.run.ast, scope), uses: compiled.uses };
+    return { schema: typeOf(compiled.run.ast, scope) };
   }
   const problem = `The expression does not fit its inputs: ${summaryOf(error)}.`;
   if (error.code !== 'unknown_variable') {

@@ -27,7 +27,9 @@ function explanationOf(catalog: Catalog, { name, description, inputs, contract }
 
 export function listWorkflows(context: Context): Promise<CatalogEntry[]> {
   const catalog = catalogOf(context);
-  const entries = filesOf(catalog).map(async (file) => {
+  const entries = catalog.workflowNames().map(async (name) => {
+    const file = catalog.workflow(name);
+    if ('missing' in file) return { name, description: '', builtin: false, broken: true };
     const { description, diagnostics } = await interfaceOf(file, catalog.settings.limits);
     const broken = refusalFor(diagnostics) !== undefined;
     return { name: file.name, description, builtin: catalog.isBuiltin(file), broken };

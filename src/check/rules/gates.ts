@@ -7,14 +7,20 @@ import type { Flow } from '../flow/flow.ts';
 import { dominance, reach } from '../flow/graph.ts';
 import { positionOf, refuse, stepMentions, topOf } from '../unit.ts';
 
+function leadsTo({ graph, groupOf }: Flow, from: number, to: number): boolean {
+  const [start, goal] = [groupOf(from), groupOf(to)];
+  if (start !== undefined && goal !== undefined && start >= goal) return start === goal;
+  return reach(graph, from).includes(to);
+}
+
 /** Where approval leads. A verdict such as "revise", whose route comes back to the gate, approves nothing. */
-function approvedPlaces({ places, graph }: Flow, step: StepSyntax, place: number, below: string | null): number[] {
-  const placeOf = (result: string): number => places.get(routeWhenApproved(step, result, below) ?? '') ?? place;
+function approvedPlaces(flow: Flow, step: StepSyntax, place: number, below: string | null): number[] {
+  const placeOf = (result: string): number => flow.places.get(routeWhenApproved(step, result, below) ?? '') ?? place;
   const verdicts = step.conditions
     .map(({ result }) => result)
     .filter((result) => result !== 'skipped' && result !== 'exhausted');
   const usual = placeOf('approved');
-  const others = verdicts.map(placeOf).filter((other) => other !== usual && !reach(graph, other).includes(place));
+  const others = verdicts.map(placeOf).filter((other) => other !== usual && !leadsTo(flow, other, place));
   return [usual, ...others].filter((target) => target !== place);
 }
 

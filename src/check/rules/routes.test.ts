@@ -130,3 +130,9 @@ test('nothing is concluded from a part that the parser refused', async () => {
     await codes(steps('name: a, agnet: dev, nxet: c', `name: b, ${RUN}, next: null`, `name: c, ${RUN}, inputs: [a.x]`)),
   ).toEqual(['PARSE-002', 'PARSE-002']);
 });
+
+test('a loop of thousands of steps, each of which passes on when it is exhausted, does not run out of memory', async () => {
+  const routes = (at) => on({ approved: `s${at + 1}`, rejected: 's0', exhausted: `s${at + 1}` });
+  const loop = Array.from({ length: 4000 }, (_, at) => `name: s${at}, agent: dev, ${routes(at)}`);
+  expect(await codes(steps(...loop, 'name: s4000, agent: dev, inputs: [s3999]'))).toEqual(['WIRE-007w']);
+});

@@ -1,3 +1,4 @@
+import { didYouMean } from '../../language/diagnostics.ts';
 import { repeated } from '../../language/repeated.ts';
 import type { At, StepSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
@@ -5,7 +6,7 @@ import { ANY_RESULT } from '../flow/exits.ts';
 import type { Flow } from '../flow/flow.ts';
 import { components, reach, reversed } from '../flow/graph.ts';
 import { resultsOf } from '../flow/results.ts';
-import { hintFor, listed, type Node, positionOf, refuse, report, warn } from '../unit.ts';
+import { guessFor, listed, type Node, positionOf, refuse, report, warn } from '../unit.ts';
 
 const VERDICTS = ['approved', 'rejected'];
 
@@ -20,15 +21,18 @@ function writtenRoutes(step: StepSyntax): { name: string; at: At }[] {
     .map(({ next, nextAt }) => ({ name: next as string, at: nextAt }));
 }
 
-/** Gives the hints, which name the steps that were probably meant. */
-function checkTargets({ unit, places, syntax }: Body): string[] {
+/** Gives the steps that were probably meant. That no route leads to those is the same fault again. */
+function checkTargets({ unit, places, syntax }: Body): Set<string | undefined> {
   const routed = syntax.damaged.steps ? [] : unit.steps.filter(({ step }) => hasRoutes(step));
-  const dangling = routed.flatMap(({ step }) => writtenRoutes(step)).filter(({ name }) => !places.has(name));
-  return dangling.map(({ name, at }) => {
-    const hint = hintFor(unit, name, places.keys(), 'Name a step of this workflow, or end it with "next: null".');
+  const meant = new Set<string | undefined>();
+  for (const { name, at } of routed.flatMap(({ step }) => writtenRoutes(step))) {
+    if (places.has(name)) continue;
+    const guess = guessFor(unit, name, places.keys());
+    const hint = didYouMean(guess) ?? 'Name a step of this workflow, or end it with "next: null".';
     refuse(unit, 'FLOW-001', at, `There is no step "${name}" to go on to.`, hint);
-    return hint;
-  });
+    meant.add(guess);
+  }
+  return meant;
 }
 
 function matchable(body: Body, node: Node): string[] {
@@ -72,12 +76,11 @@ function checkConditions(body: Body, node: Node): void {
   }
 }
 
-function checkReach({ unit }: Body, { reached }: Flow, hints: string[]): void {
+function checkReach({ unit }: Body, { reached }: Flow, meant: Set<string | undefined>): void {
   if (reached.length > unit.steps.length) return;
   const isReached = new Set(reached);
-  const meant = new Set(hints);
   for (const [place, { step }] of unit.steps.entries()) {
-    if (isReached.has(place) || meant.has(`Did you mean "${step.name}"?`)) continue;
+    if (isReached.has(place) || meant.has(step.name)) continue;
     warn(unit, 'FLOW-002', step.at.name, `No route leads to ${step.name}.`, 'Name it in a "next", or remove it.');
   }
 }
@@ -131,11 +134,11 @@ function checkBranches({ unit }: Body, { places }: Flow): void {
 }
 
 export function checkRoutes(body: Body, flow: Flow): void {
-  const hints = checkTargets(body);
+  const meant = checkTargets(body);
   body.unit.steps.forEach((node) => checkConditions(body, node));
   if (body.syntax.damaged.anywhere) return;
   if (body.places.size === body.unit.steps.length) {
-    checkReach(body, flow, hints);
+    checkReach(body, flow, meant);
     checkEnding(body, flow);
   }
   checkBranches(body, flow);
