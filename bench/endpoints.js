@@ -29,7 +29,7 @@ async function served({ options, fill, size }) {
       const run = await fill(which);
       return timed(async () => assert.ok(!(await client.callTool({ name, arguments: { run } })).isError));
     },
-    close: () => Promise.all([client.close(), server.kill()]),
+    close: () => client.close().then(() => server.kill()),
   };
 }
 

@@ -1,10 +1,10 @@
 import { type AnyNode, type Function as FunctionNode, parse, type Token, tokTypes } from 'acorn';
-import { WATCH } from './globals.ts';
+import { SCRIPT_SYNTAX } from '../language/javascript/program.ts';
+import { WATCH } from './rejections.ts';
 
 /** `text` goes in at `at`, in place of `removes` characters. */
 type Edit = { at: number; text: string; removes?: number };
 
-const OPTIONS = { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true } as const;
 const ARGUMENTS = `...${WATCH}Arguments`;
 const CLOSING = `)(${ARGUMENTS}))}`;
 
@@ -22,7 +22,7 @@ function isAsync(node: AnyNode): node is AnyNode & FunctionNode {
  */
 export function watchAsyncFunctions(body: string): string {
   const tokens: Token[] = [];
-  const program = parse(body, { ...OPTIONS, onToken: tokens });
+  const program = parse(body, { ...SCRIPT_SYNTAX, onToken: tokens });
   const indexAt = new Map(tokens.map(({ start }, index) => [start, index]));
   const edits: Edit[] = [];
 

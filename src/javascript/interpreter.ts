@@ -1,9 +1,10 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSRuntime } from 'quickjs-emscripten-core';
 import type { Allowance, Launch, Settlement, Slice } from '../engine/javascript/machine.ts';
 import { excess, type Limit, placeIn, SCRIPT, STOPPED } from './faults.ts';
-import { GLOBALS, WATCH } from './globals.ts';
+import { GLOBALS } from './globals.ts';
 import { Outbox } from './outbox.ts';
 import { type Load, newQuickJS, tieredFor } from './quickjs.ts';
+import { WATCH } from './rejections.ts';
 import { endsWithin, PATIENCE, stopwatch } from './timing.ts';
 
 /** `leftMs` is how much longer the script may compute. */
@@ -21,8 +22,8 @@ const [LIGHT_MS, LIGHT_MB] = [300, 16];
 /** A context in which the script's globals are defined, and the ways into it. */
 function withGlobals(runtime: QuickJSRuntime, out: { send(json: string): void; count(items: number): void }) {
   const context = runtime.newContext();
-  const send = context.newFunction('send', (json) => void out.send(context.getString(json)));
-  const count = context.newFunction('count', (items) => void out.count(context.getNumber(items)));
+  const send = context.newFunction('send', (json) => out.send(context.getString(json)));
+  const count = context.newFunction('count', (items) => out.count(context.getNumber(items)));
   const ways = context.callFunction(context.evalCode(GLOBALS).unwrap(), context.undefined, send, count).unwrap();
   const way = (name: string): QuickJSHandle => context.getProp(ways, name);
   return { runtime, context, start: way('start'), settle: way('settle'), finish: way('finish') };
@@ -95,7 +96,9 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
     });
     return withGlobals(made, {
       send: (json) => outbox.put(json),
-      count: (items) => items > limits.script_items && exceed('script_items'),
+      count(items) {
+        if (items > limits.script_items) exceed('script_items');
+      },
     });
   });
 

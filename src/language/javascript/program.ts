@@ -13,7 +13,7 @@ export interface Parsed {
   names: Set<string>;
 }
 
-const OPTIONS = { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true } as const;
+export const SCRIPT_SYNTAX = { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true } as const;
 const POSITIONS = new Set(['start', 'end']);
 
 function metaIn(statement: AnyNode): Expression | undefined {
@@ -27,7 +27,7 @@ function isModular(statement: AnyNode): boolean {
 }
 
 function read(text: string): Parsed | Finding[] {
-  const statements = parse(text, OPTIONS).body;
+  const statements = parse(text, SCRIPT_SYNTAX).body;
   const hint = 'Only "meta" is exported. The rest of the file is the body, and gives its result with "return".';
   const message = 'A script can import nothing, and is not a module.';
   const findings = statements
