@@ -5,7 +5,13 @@ import { catalogProject, TRIVIAL } from './catalog.fixture.ts';
 
 describe('workflows', () => {
   test('a name is looked for beside the caller, then in the project, then among the built-ins', () => {
-    const files = { 'ci/main.yaml': TRIVIAL, 'ci/lint.yml': TRIVIAL, lint: TRIVIAL, 'review-only': TRIVIAL };
+    const files = {
+      'ci/main.yaml': TRIVIAL,
+      'ci/lint.yml': TRIVIAL,
+      'ci/lint.js': '',
+      lint: TRIVIAL,
+      'review-only': TRIVIAL,
+    };
     const catalog = catalogProject(files).open();
     const from = catalog.workflow('ci/main.yaml');
     expect(['lint', 'review-only', 'think'].map((name) => catalog.workflow(name, from).id)).toEqual([

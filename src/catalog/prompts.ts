@@ -4,7 +4,8 @@ import { suggest } from '../language/diagnostics.ts';
 import { encodingFault } from '../language/encoding.ts';
 import { splitFrontMatter } from '../language/front-matter.ts';
 import type { Skill } from '../program/program.ts';
-import { NotFound, remembered, type Shelf, type Spot } from './shelf.ts';
+import { remembered } from '../schema/memory.ts';
+import { NotFound, type Shelf, type Spot } from './shelf.ts';
 import type { Shelves } from './workflows.ts';
 
 type Kind = 'agents' | 'skills';

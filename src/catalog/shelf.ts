@@ -5,6 +5,7 @@ import type { Missing } from '../check/sources.ts';
 import { UNDECODABLE } from '../language/encoding.ts';
 import { type Authority, type Origin, USER_AUTHORITY } from '../program/authority.ts';
 import { HeddleError, messageOf } from '../program/errors.ts';
+import { remembered } from '../schema/memory.ts';
 import { pathFrom, resolveInside } from '../workspace/paths.ts';
 
 /** A tree of definitions: the project, the built-ins, a remote repository or what a run wrote. Paths use `/`. */
@@ -41,11 +42,6 @@ export function orMissing<T>(find: () => T): T | Missing {
     if (error instanceof NotFound) return error.answer;
     return { missing: messageOf(error), hint: 'Move it: no "allow" makes a protected or outside file a definition.' };
   }
-}
-
-export function remembered<K, V>(memory: Map<K, V>, key: K, compute: () => V): V {
-  if (!memory.has(key)) memory.set(key, compute());
-  return memory.get(key) as V;
 }
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);

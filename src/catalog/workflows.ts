@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, posix, relative, resolve } from 'node:path';
-import type { SourceFile } from '../check/sources.ts';
+import { isScript, type SourceFile } from '../check/sources.ts';
 import { suggest } from '../language/diagnostics.ts';
 import type { Authority } from '../program/authority.ts';
+import { remembered } from '../schema/memory.ts';
 import { pathFrom } from '../workspace/paths.ts';
 import { SCRIPTS_FOLDER, WORKFLOWS_FOLDER } from './places.ts';
-import { diskShelf, NotFound, remembered, type Shelf, type Spot } from './shelf.ts';
+import { diskShelf, NotFound, type Shelf, type Spot } from './shelf.ts';
 
 const EXTENSION = /\.(ya?ml|js)$/;
 
@@ -76,7 +77,9 @@ export class Workflows {
   }
 
   private inFolder(folder: Spot, name: string): SourceFile | undefined {
-    const files = this.allNamed(folder, name);
+    const all = this.allNamed(folder, name);
+    // Outside the catalog, a `.js` file beside a YAML file of its name is most likely a program that it runs.
+    const files = all.length > 1 && folder.path !== WORKFLOWS_FOLDER ? all.filter((file) => !isScript(file)) : all;
     if (files.length < 2) return files[0];
     const paths = files.map(({ file }) => file).sort();
     throw new NotFound(`The name "${name}" stands for ${paths.join(' and for ')}.`, 'Keep one, or rename the other.');

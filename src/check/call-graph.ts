@@ -1,7 +1,8 @@
+import { refuse } from './findings.ts';
 import { link } from './link.ts';
 import { parseSource } from './parsers.ts';
 import type { SourceFile } from './sources.ts';
-import { refuse, type Unit, type World } from './unit.ts';
+import type { Unit, World } from './unit.ts';
 
 export function unitOf(world: World, source: SourceFile): Unit {
   let unit = world.units.get(source.id);

@@ -3,9 +3,11 @@ import { digest } from '../program/digest.ts';
 import { DELEGATING_TOOLS } from '../program/program.ts';
 import type { AgentSettings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
+import { remembered } from '../schema/memory.ts';
+import { hintFor, listed, refuse } from './findings.ts';
 import type { Linker } from './link.ts';
 import { everyRole, matching, roleKey, toolNames, toolsOfScript } from './roles.ts';
-import { hintFor, listed, type Node, refuse, type Unit } from './unit.ts';
+import type { Node, Unit } from './unit.ts';
 
 /** A name on an agent's list. One from the config is shown at the step that uses the role. */
 type Entry = Located<string> & { origin?: string };
@@ -23,9 +25,9 @@ export function refuseTool({ world, unit }: Linker, { value, at, origin = '' }: 
 }
 
 function toolsOf(linker: Linker, entries: Entry[]): string[] {
-  const names = toolNames(linker.world);
+  const { world } = linker;
   const tools = entries.flatMap((entry) => {
-    const found = matching([entry.value], names);
+    const found = remembered(world.toolsMatching, entry.value, () => matching([entry.value], toolNames(world)));
     if (found.length === 0) refuseTool(linker, entry);
     return found;
   });

@@ -57,6 +57,7 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
     roles: new Map(),
     skills: new Map(),
     tools: new Map(sources.tools.map((tool) => [tool.name, tool])),
+    toolsMatching: new Map(),
     capabilities: [],
     pending: [],
     implemented: new Set(sources.implemented()),
@@ -73,6 +74,7 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
   }
   if (arrival) for (const root of roots) checkArrival(world, unitOf(world, root), arrival);
   let isComplete = false;
+  /** Steps, bounds and hashes are worked out only if a program or an outline is asked for. */
   function completed(root: SourceFile): Unit {
     if (!isComplete) for (const unit of units) unit.workflow = unit.summary?.complete();
     isComplete = true;

@@ -1,7 +1,8 @@
 import { isObject, type Schema } from '../schema/json.ts';
 import { describeType } from '../schema/shape.ts';
 import type { Body } from './body.ts';
-import { hintFor, listed, type Node } from './unit.ts';
+import { hintFor, listed } from './findings.ts';
+import type { Node } from './unit.ts';
 
 /** Why a reference stands for nothing. The hint is costly, and only the rule that reports the reference wants it. */
 export interface Dangling {

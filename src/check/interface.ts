@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input } from '../program/program.ts';
 import type { Limits } from '../program/settings.ts';
-import { parseSource, withParsers } from './parsers.ts';
 import { plainInput } from './contract/signature.ts';
+import { parseSource, withParsers } from './parsers.ts';
 import type { SourceFile } from './sources.ts';
 
 export interface Interface {

@@ -1,8 +1,9 @@
 import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/syntax.ts';
 import type { SkillUse } from '../program/program.ts';
 import { linkAgent, refuseTool } from './capabilities.ts';
+import { refuse } from './findings.ts';
 import type { Missing, SourceFile } from './sources.ts';
-import { type Node, NONE, refuse, type Unit, type World } from './unit.ts';
+import { type Node, NONE, type Unit, type World } from './unit.ts';
 
 export interface Linker {
   world: World;

@@ -2,13 +2,14 @@ import { compact } from '../language/objects.ts';
 import type { Workflow } from '../program/program.ts';
 import type { Schema } from '../schema/json.ts';
 import type { Body } from './body.ts';
-import { boundsOf } from './contract/bounds.ts';
 import { commandsOf } from './commands.ts';
+import { boundsOf } from './contract/bounds.ts';
 import { conductOf } from './contract/conduct.ts';
 import { errorsOf } from './contract/errors.ts';
+import { workflowHash } from './contract/hash.ts';
+import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './contract/signature.ts';
 import { type Flow, flowOf } from './flow/flow.ts';
 import type { Graph } from './flow/graph.ts';
-import { workflowHash } from './contract/hash.ts';
 import { plainBinding, resolveSteps } from './resolve.ts';
 import { checkAuthority } from './rules/authority.ts';
 import { checkCalls } from './rules/calls.ts';
@@ -20,7 +21,6 @@ import { checkNames } from './rules/names.ts';
 import { checkReturns } from './rules/returns.ts';
 import { checkRoutes } from './rules/routes.ts';
 import { checkWiring } from './rules/wiring.ts';
-import { derivedOutputs, inputSchemaOf, plainInput, statedOutputs } from './contract/signature.ts';
 import type { Summary } from './unit.ts';
 
 /** Adds what no rule needs, so that a check for faults alone never pays for it. */

@@ -1,6 +1,7 @@
 import type { BindingSyntax } from '../language/syntax.ts';
 import type { ExpressionCheck } from '../program/cel.ts';
 import type { Schema } from '../schema/json.ts';
+import { remembered } from '../schema/memory.ts';
 import { arrayOf, nullable, objectOf, typesOf, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
 import { type Meaning, mayBeLeftOut, meaningOf, sourceType, TEXT } from './references.ts';
@@ -42,14 +43,12 @@ export function bindingType(body: Body, node: Node, { source, required }: Bindin
 const checks = new WeakMap<Node, Map<string, ExpressionCheck>>();
 
 export function expressionCheck(body: Body, node: Node, expression: string): ExpressionCheck {
-  const known = checks.get(node) ?? new Map<string, ExpressionCheck>();
-  checks.set(node, known);
-  if (!known.has(expression)) {
+  const known = remembered(checks, node, () => new Map());
+  return remembered(known, expression, () => {
     const types = node.step.inputs.map((binding) => [binding.name, bindingType(body, node, binding)] as const);
     const { checkExpression } = body.world.cel as NonNullable<Body['world']['cel']>;
-    known.set(expression, checkExpression(expression, Object.fromEntries(types)));
-  }
-  return known.get(expression) as ExpressionCheck;
+    return checkExpression(expression, Object.fromEntries(types));
+  });
 }
 
 function strandType(body: Body, strand: Node, allowFailures: boolean): Schema {

@@ -1,8 +1,7 @@
-import { diagnose, didYouMean, type Finding, nearest } from '../language/diagnostics.ts';
 import type { At, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { Contract, Effects, Guarantees, ToolSignature } from '../program/contract.ts';
-import type { Code, Diagnostic } from '../program/errors.ts';
+import type { Diagnostic } from '../program/errors.ts';
 import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
@@ -39,6 +38,8 @@ export interface World {
   roles: Map<string, Role>;
   skills: Map<string, Skill>;
   tools: Map<string, ToolSignature>;
+  /** The agents' tools that each name or glob stands for. */
+  toolsMatching: Map<string, string[]>;
   capabilities: Capability[];
   implemented: Set<string>;
   /** The `permits` above every root: the config's, or all those above a generated workflow. */
@@ -137,29 +138,6 @@ export interface Unit {
 /** Stands for each empty list that is never added to, of which every step has several. */
 export const NONE: never[] = [];
 
-/** Each suggestion compares with every candidate, so a file with thousands of faults gets only its first few. */
-const MOST_SUGGESTIONS = 100;
-
-export function report(unit: Unit, finding: Finding): void {
-  unit.diagnostics.push(diagnose(unit.source, finding));
-}
-
-export function refuse(unit: Unit, code: Code, at: At, message: string, hint: string): void {
-  report(unit, { code, at, message, hint });
-}
-
-export function warn(unit: Unit, code: Code, at: At, message: string, hint: string): void {
-  report(unit, { code, severity: 'warning', at, message, hint });
-}
-
-export function guessFor(unit: Unit, word: string, candidates: Iterable<string>): string | undefined {
-  return unit.diagnostics.length < MOST_SUGGESTIONS ? nearest(word, candidates) : undefined;
-}
-
-export function hintFor(unit: Unit, word: string, candidates: Iterable<string>, otherwise: string): string {
-  return didYouMean(guessFor(unit, word, candidates)) ?? otherwise;
-}
-
 export function positionOf({ at }: StepSyntax, key: string): At {
   return at[key] ?? at.step;
 }
@@ -190,9 +168,4 @@ export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax, root: s
 /** The top-level step that a node is, or is inside. */
 export function topOf(node: Node): Node {
   return node.parent ? topOf(node.parent) : node;
-}
-
-export function listed(names: Iterable<string>): string {
-  const all = [...names];
-  return all.length > 12 ? `${all.slice(0, 12).join(', ')} and ${all.length - 12} more` : all.join(', ') || 'none';
 }

@@ -1,8 +1,9 @@
 import type { Answer, Answers } from '../program/answers.ts';
 import type { Diagnostic } from '../program/errors.ts';
-import { json, listOf, mapOf, oneOrMany, record, someOf } from './collections.ts';
+import { json, listOf, mapOf, oneOrMany, someOf } from './collections.ts';
 import type { Text } from './diagnostics.ts';
 import { type FileLimits, type Read, readSource, refine } from './reader.ts';
+import { record } from './record.ts';
 import { amount, filled, flag, oneOf, text, tier } from './scalars.ts';
 
 const toolCall = refine(record({ tool: filled, args: mapOf(json) }, { needs: ['tool'] }), ({ tool, args = {} }) =>

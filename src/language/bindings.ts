@@ -1,9 +1,10 @@
 import type { Source } from '../program/program.ts';
 import type { Json } from '../schema/json.ts';
-import { json, listOf, oneOrMany, onlyKey, pairsOf, record, someOf } from './collections.ts';
+import { json, listOf, oneOrMany, pairsOf, someOf } from './collections.ts';
 import { argv } from './commands.ts';
 import { compact } from './objects.ts';
 import { mismatch, type Read, refine, refuse, either } from './reader.ts';
+import { onlyKey, record } from './record.ts';
 import { flag, located, text } from './scalars.ts';
 import type { BindingSyntax } from './syntax.ts';
 import { claiming, reference, splitTemplate } from './templates.ts';

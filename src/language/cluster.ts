@@ -1,6 +1,6 @@
 import type { ClusterSettings } from '../program/cluster.ts';
-import { record } from './collections.ts';
 import { type Read, refine, refuse, shaped, shapeOf } from './reader.ts';
+import { record } from './record.ts';
 import { filled, flag, matching, numberThat } from './scalars.ts';
 
 const files = refine(

@@ -1,10 +1,11 @@
 import { isObject, type Json, own, type Schema } from '../schema/json.ts';
 import { schemaOf } from '../schema/shape.ts';
 import { describeFaults, validate } from '../schema/validate.ts';
-import { json, listOf, record } from './collections.ts';
+import { json, listOf } from './collections.ts';
 import { commandLine, program } from './commands.ts';
 import { compact } from './objects.ts';
 import { mismatch, type Read, type Reading, refuse } from './reader.ts';
+import { record } from './record.ts';
 import { flag, name, oneOf, text, word } from './scalars.ts';
 import type { At, InputSyntax } from './syntax.ts';
 import { childOf, type Node, quote } from './tree.ts';

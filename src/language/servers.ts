@@ -1,8 +1,9 @@
 import type { AcpAgent, McpServer, Server } from '../program/settings.ts';
 import { host } from './authority.ts';
-import { type Fields, listOf, mapOf, onlyKey, record } from './collections.ts';
+import { listOf, mapOf } from './collections.ts';
 import { envName, program } from './commands.ts';
 import { mismatch, type Read, refine, refuse } from './reader.ts';
+import { type Fields, onlyKey, record } from './record.ts';
 import { filled, flag, matching, variableName, word } from './scalars.ts';
 import { childOf } from './tree.ts';
 

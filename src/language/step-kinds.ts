@@ -1,8 +1,8 @@
 import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import { AGENT_KEYS } from './agent-keys.ts';
-import type { Fields } from './collections.ts';
 import { commandMinutes } from './commands.ts';
 import { type Reading, refuse } from './reader.ts';
+import type { Fields } from './record.ts';
 import { innerPath } from './scalars.ts';
 import type { KINDS, STEP_KEYS } from './step-keys.ts';
 import type { BrokenSyntax, CallSyntax, ForEachSyntax, StepSyntax } from './syntax.ts';

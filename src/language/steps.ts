@@ -1,8 +1,9 @@
 import type { Reference } from '../program/template.ts';
 import { readsInput } from '../program/when.ts';
-import { onlyKey, record, someOf } from './collections.ts';
+import { someOf } from './collections.ts';
 import { assignDefined, compact } from './objects.ts';
 import { mismatch, type Read, refine, refuse, shaped } from './reader.ts';
+import { onlyKey, record } from './record.ts';
 import { KINDS, STEP_KEYS } from './step-keys.ts';
 import { actionOf, type StepFields } from './step-kinds.ts';
 import type { BindingSyntax, ForEachSyntax, Mention, StepSyntax } from './syntax.ts';

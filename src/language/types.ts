@@ -2,9 +2,10 @@ import type { Schema } from '../schema/json.ts';
 import { JSON_TYPES } from '../schema/keywords.ts';
 import { describeType, typesOf } from '../schema/shape.ts';
 import { toSchema } from '../schema/types.ts';
-import { json, mapOf, record } from './collections.ts';
+import { json, mapOf } from './collections.ts';
 import { nearest } from './diagnostics.ts';
 import { mismatch, type Read, type Reading, refine, refuse } from './reader.ts';
+import { record } from './record.ts';
 import { name } from './scalars.ts';
 import { isNull, type Node } from './tree.ts';
 

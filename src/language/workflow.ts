@@ -1,11 +1,12 @@
 import type { Diagnostic } from '../program/errors.ts';
 import { allow, budget, permits } from './authority.ts';
 import { outputs } from './bindings.ts';
-import { isUnknown, listOf, onlyKey, record } from './collections.ts';
+import { listOf } from './collections.ts';
 import type { Text } from './diagnostics.ts';
 import { inputs, inputsOfSchema } from './inputs.ts';
 import { compact } from './objects.ts';
 import { type FileLimits, mismatch, type Read, readSource, refine, shaped } from './reader.ts';
+import { isUnknown, onlyKey, record } from './record.ts';
 import { count, filled, located, matching, text, word } from './scalars.ts';
 import { steps } from './steps.ts';
 import type { WorkflowSyntax } from './syntax.ts';

@@ -13,6 +13,7 @@ import {
   type Type,
 } from './cases.ts';
 import type { Json, Schema } from './json.ts';
+import { remembered } from './memory.ts';
 import { schemaOf } from './shape.ts';
 import { accepts } from './validate.ts';
 
@@ -102,8 +103,7 @@ const enumerated = new WeakMap<Case, Json[] | undefined>();
 
 /** Every value of a case, where there are few enough to list. */
 export function valuesOf(one: Case, depth = 0): Json[] | undefined {
-  if (!enumerated.has(one)) enumerated.set(one, enumerate(one, depth));
-  return enumerated.get(one);
+  return remembered(enumerated, one, () => enumerate(one, depth));
 }
 
 function enumerate(one: Case, depth: number): Json[] | undefined {

@@ -14,6 +14,7 @@ import {
   type Type,
 } from './cases.ts';
 import { isObject, type Json, type Schema } from './json.ts';
+import { remembered } from './memory.ts';
 import { childOf } from './pointer.ts';
 import { assemble, mapValues, whole } from './refs.ts';
 
@@ -84,8 +85,7 @@ function partsOf(schema: Schema, inside: (one: Case) => Type[], within: (value: 
   return found.length > 0 ? unionOf(found) : undefined;
 }
 
-/** The type of `value.key`, if there is such a field. An object that lists its properties has only those. */
-export function fieldOf(schema: Schema, key: string): Schema | undefined {
+function findField(schema: Schema, key: string): Schema | undefined {
   const inside = (one: Case): Type[] => {
     if (one.kind === 'array') return /^\d+$/.test(key) && !isUntyped(one) ? [itemOf(one, Number(key))] : [];
     if (one.kind !== 'object') return [];
@@ -94,6 +94,14 @@ export function fieldOf(schema: Schema, key: string): Schema | undefined {
     return isOpen || namedKeys(one).includes(key) || type.some(({ node }) => node !== true) ? [type] : [];
   };
   return partsOf(schema, inside, (value) => [childOf(value, key)].filter((child) => child !== undefined));
+}
+
+const fields = new WeakMap<Schema, Map<string, Schema | undefined>>();
+
+/** The type of `value.key`, if there is such a field. An object that lists its properties has only those. */
+export function fieldOf(schema: Schema, key: string): Schema | undefined {
+  const known = remembered(fields, schema, () => new Map());
+  return remembered(known, key, () => findField(schema, key));
 }
 
 /** The type of the items, if the value can be a list. */

@@ -1,6 +1,6 @@
+import type { Conduct, Unit, World } from '../unit.ts';
 import { effectsOf } from './effects.ts';
 import { guaranteesOf, traitsOf } from './guarantees.ts';
-import type { Conduct, Unit, World } from '../unit.ts';
 
 /**
  * What a workflow that has been checked, or is being checked, may do. Few rules ask, so it is worked out only now.

@@ -3,10 +3,10 @@ import type { Code } from '../../program/errors.ts';
 import type { Body } from '../body.ts';
 import { commandCount } from '../commands.ts';
 import { ANY_RESULT } from '../flow/exits.ts';
-import { merges } from './merges.ts';
 import { resultsOf } from '../flow/results.ts';
 import { contractOf } from '../sources.ts';
 import { type Conduct, type Node, stepMentions } from '../unit.ts';
+import { merges } from './merges.ts';
 
 export const OF_A_TOOL: Code[] = ['RUN-001', 'RUN-002', 'SEC-004'];
 const OF_A_KIND: Partial<Record<StepSyntax['kind'], Code[]>> = {

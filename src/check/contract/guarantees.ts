@@ -2,8 +2,8 @@ import { isGranted, PERMIT_KEYS } from '../../program/authority.ts';
 import type { Effects, Guarantees, ToolSignature } from '../../program/contract.ts';
 import type { Body } from '../body.ts';
 import { commandCount, consumedInputs } from '../commands.ts';
-import { uncacheable } from './effects.ts';
 import { mentionsOf, type Traits } from '../unit.ts';
+import { uncacheable } from './effects.ts';
 
 export function traitsOf(body: Body): Traits {
   const { unit, syntax } = body;

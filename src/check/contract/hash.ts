@@ -12,6 +12,7 @@ import {
   type Workflow,
 } from '../../program/program.ts';
 import { isObject, type Json, type Schema } from '../../schema/json.ts';
+import { remembered } from '../../schema/memory.ts';
 import { mapSubschemas } from '../../schema/refs.ts';
 import type { World } from '../unit.ts';
 
@@ -19,8 +20,7 @@ const digests = new WeakMap<Role | Skill, string>();
 
 /** A long prompt is read once, however many steps use it. */
 function digestOnce<T extends Role | Skill>(thing: T | undefined, meaning: (thing: T) => unknown): string | undefined {
-  if (thing && !digests.has(thing)) digests.set(thing, digest(meaning(thing)));
-  return thing && digests.get(thing);
+  return thing && remembered(digests, thing, () => digest(meaning(thing)));
 }
 
 function undescribed(schema: Json): Json {

@@ -1,10 +1,10 @@
 import { ENGINE_RESULTS } from '../../program/routes.ts';
 import type { Body } from '../body.ts';
+import type { Node } from '../unit.ts';
 import { ANY_RESULT, type BLANK, type Exit, exitsOf, type SET } from './exits.ts';
 import { dominance, reach } from './graph.ts';
 import { resultsOf } from './results.ts';
 import { valueGraph, vertexOf, type Ways, waysOf, waysOut } from './ways.ts';
-import type { Node } from '../unit.ts';
 
 export interface Query {
   /** One of these steps has to have run. */
@@ -53,8 +53,7 @@ export function flowOf(body: Body): Flow {
   const ways = waysOf(body.unit, exitsAt);
   const { graph, groupOf } = ways;
   const reached = reach(graph, 0);
-  const isReached = reached.length === graph.size ? undefined : new Set(reached);
-  const returns = waysOut(ways).filter(({ from }) => isReached?.has(from) ?? true);
+  const returns = waysOut(ways).filter(({ from }) => reached.length === graph.size || groupOf(from) !== undefined);
   const results = returns
     .flatMap((way) => way.results)
     .map((result) => (result === 'fail' || result === 'skipped' ? 'pass' : result));

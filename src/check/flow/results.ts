@@ -2,9 +2,9 @@ import { verdictsOf } from '../../program/routes.ts';
 import type { Schema } from '../../schema/json.ts';
 import { typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
-import { ANY_RESULT, PASS } from './exits.ts';
 import { valueType } from '../types.ts';
 import type { Node } from '../unit.ts';
+import { ANY_RESULT, PASS } from './exits.ts';
 
 function textsOf(schema: Schema): string[] {
   if (!typesOf(schema).includes('string')) return [];

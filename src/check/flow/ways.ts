@@ -18,7 +18,7 @@ export interface Ways {
   /** All routes, those that fail the workflow too. */
   graph: Graph;
   /** Steps of one loop have one number, and no step leads to a lower one. A step that is never reached has none. */
-  groupOf(place: number): number | undefined;
+  groupOf: (place: number) => number | undefined;
 }
 
 function groupsOf(graph: Graph): Ways['groupOf'] {

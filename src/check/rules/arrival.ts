@@ -3,8 +3,9 @@ import type { Binding, CallStep, Input } from '../../program/program.ts';
 import { readsInput } from '../../program/when.ts';
 import { conductOf } from '../contract/conduct.ts';
 import { uncacheable } from '../contract/effects.ts';
+import { refuse } from '../findings.ts';
 import { isOpen } from '../references.ts';
-import { type Block, refuse, type Unit, type World } from '../unit.ts';
+import type { Block, Unit, World } from '../unit.ts';
 import { CACHE_HINT } from './containment.ts';
 import { bindingMisfit, misfit } from './fit.ts';
 

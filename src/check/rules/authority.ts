@@ -2,8 +2,9 @@ import { type Grant, isGranted, NO_PERMITS, PERMIT_KEYS, type Permits } from '..
 import { covers, permitsLine } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
 import { isUndeclared, openedBy, unitePermits } from '../contract/effects.ts';
+import { refuse } from '../findings.ts';
 import { type Need, ownNeeds, SOME } from '../needs.ts';
-import { type Block, calleesOf, type Node, refuse, targetOf, type Unit } from '../unit.ts';
+import { type Block, calleesOf, type Node, targetOf, type Unit } from '../unit.ts';
 
 function ungranted(key: keyof Permits, grant: Grant, needed: Grant = []): Grant {
   if (needed === true) return covers(key, grant, true) ? [] : true;

@@ -2,11 +2,13 @@ import type { BindingSyntax } from '../../language/syntax.ts';
 import type { Input } from '../../program/program.ts';
 import { readsInput } from '../../program/when.ts';
 import { isObject, type Schema } from '../../schema/json.ts';
+import { remembered } from '../../schema/memory.ts';
 import { fieldOf, nullable } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
 import { argvOf } from '../commands.ts';
+import { hintFor, listed, refuse } from '../findings.ts';
 import { commandIn, isCommandInput, isOpen, sourceType } from '../references.ts';
-import { hintFor, listed, type Node, refuse, targetOf } from '../unit.ts';
+import { type Node, targetOf } from '../unit.ts';
 import { bindingMisfit, clash, misfit } from './fit.ts';
 
 type Parameter = Pick<Input, 'name' | 'kind' | 'schema' | 'required'>;
@@ -110,8 +112,7 @@ export function checkCalls(body: Body): void {
   body.unit.nodes.forEach((node) => {
     const called = node.tool ?? node.callee;
     if (!called) return;
-    if (!callables.has(called)) callables.set(called, callableOf(node));
-    const callable = callables.get(called);
+    const callable = remembered(callables, called, () => callableOf(node));
     if (callable) checkArguments(body, node, callable);
   });
 }

@@ -6,8 +6,9 @@ import type { Body } from '../body.ts';
 import { literal } from '../commands.ts';
 import { conductOf } from '../contract/conduct.ts';
 import { together } from '../contract/effects.ts';
+import { refuse, warn } from '../findings.ts';
 import { programTextIn } from '../interpreters.ts';
-import { type Command, type Node, positionOf, refuse, stepMentions, warn } from '../unit.ts';
+import { type Command, type Node, positionOf, stepMentions } from '../unit.ts';
 
 const AS_DATA =
   'Pass the value through "env" or "stdin", or as an argument after the program text, where it stays data.';

@@ -1,7 +1,8 @@
 import type { Body } from '../body.ts';
 import { conductOf } from '../contract/conduct.ts';
 import { together, uncacheable } from '../contract/effects.ts';
-import { type Call, positionOf, refuse, type Unit } from '../unit.ts';
+import { refuse } from '../findings.ts';
+import { type Call, positionOf, type Unit } from '../unit.ts';
 
 export const CACHE_HINT =
   'Remove "cache", or move the part that only reads into a workflow of its own and cache that call.';

@@ -2,10 +2,11 @@ import type { StepSyntax } from '../../language/syntax.ts';
 import { conditionFor, routeWhenApproved } from '../../program/routes.ts';
 import { typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
+import { refuse } from '../findings.ts';
 import { type Exit, hasGateAfter } from '../flow/exits.ts';
 import type { Flow } from '../flow/flow.ts';
 import { dominance, reach } from '../flow/graph.ts';
-import { positionOf, refuse, stepMentions, topOf } from '../unit.ts';
+import { positionOf, stepMentions, topOf } from '../unit.ts';
 
 function leadsTo({ graph, groupOf }: Flow, from: number, to: number): boolean {
   const [start, goal] = [groupOf(from), groupOf(to)];

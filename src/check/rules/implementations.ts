@@ -1,8 +1,9 @@
 import type { InputSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
 import { unitOf } from '../call-graph.ts';
+import { refuse } from '../findings.ts';
 import { contractOf } from '../sources.ts';
-import { refuse, type Unit, type World } from '../unit.ts';
+import type { Unit, World } from '../unit.ts';
 import { misfit } from './fit.ts';
 
 /** For `NAME@IMPL`, the file `NAME`. It is parsed, and its own callees are left alone. */

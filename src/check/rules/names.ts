@@ -2,7 +2,8 @@ import { repeated } from '../../language/repeated.ts';
 import type { At } from '../../language/syntax.ts';
 import { RESERVED_NAMES } from '../../program/template.ts';
 import type { Body } from '../body.ts';
-import { type Node, refuse } from '../unit.ts';
+import { refuse } from '../findings.ts';
+import type { Node } from '../unit.ts';
 
 function checkStepNames({ unit, places }: Body, nodes: Node[]): void {
   for (const { step } of nodes.filter((node) => RESERVED_NAMES.has(node.step.name))) {

@@ -2,10 +2,11 @@ import type { Code } from '../../program/errors.ts';
 import type { Schema } from '../../schema/json.ts';
 import { describeType, fieldOf, objectOf, typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
-import { sourceType } from '../references.ts';
 import { statedOutputs } from '../contract/signature.ts';
+import { refuse } from '../findings.ts';
+import { sourceType } from '../references.ts';
 import { expressionCheck, givenType } from '../types.ts';
-import { type Node, positionOf, refuse } from '../unit.ts';
+import { type Node, positionOf } from '../unit.ts';
 import { clash, misfit } from './fit.ts';
 
 const EXPRESSION_CODES: Record<'syntax' | 'name' | 'type', Code> = {

@@ -2,11 +2,12 @@ import { didYouMean } from '../../language/diagnostics.ts';
 import { repeated } from '../../language/repeated.ts';
 import type { At, StepSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
+import { guessFor, listed, refuse, report, warn } from '../findings.ts';
 import { ANY_RESULT } from '../flow/exits.ts';
 import type { Flow } from '../flow/flow.ts';
 import { components, reach, reversed } from '../flow/graph.ts';
 import { resultsOf } from '../flow/results.ts';
-import { guessFor, listed, type Node, positionOf, refuse, report, warn } from '../unit.ts';
+import { type Node, positionOf } from '../unit.ts';
 
 const VERDICTS = ['approved', 'rejected'];
 

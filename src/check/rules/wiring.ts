@@ -3,10 +3,11 @@ import type { At, BindingSyntax, Located, Mention } from '../../language/syntax.
 import { type Reference, referenceText } from '../../program/template.ts';
 import { describeType, itemsOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
+import { isAlwaysSet } from '../contract/signature.ts';
+import { hintFor, refuse, warn } from '../findings.ts';
 import type { Flow } from '../flow/flow.ts';
 import { commandIn, type Meaning, mayBeLeftOut, meaningOf, type Site, stepNamed } from '../references.ts';
-import { isAlwaysSet } from '../contract/signature.ts';
-import { hintFor, mentionsOf, type Node, refuse, warn } from '../unit.ts';
+import { mentionsOf, type Node } from '../unit.ts';
 
 function resolved(body: Body, site: Site, { reference, at, place }: Mention): Meaning | undefined {
   const meaning = meaningOf(body, site, reference);

@@ -1,3 +1,4 @@
+import type { Schema } from '../../schema/json.ts';
 import { describeType, objectOf, typesOf } from '../../schema/shape.ts';
 import { listOf } from '../collections.ts';
 import { inputsOfSchema } from '../inputs.ts';
@@ -7,7 +8,6 @@ import { filled, flag, located, text } from '../scalars.ts';
 import type { InputSyntax, Located, WorkflowSyntax } from '../syntax.ts';
 import { childOf, isNull, type Node, positionsIn } from '../tree.ts';
 import { type } from '../types.ts';
-import type { Schema } from '../../schema/json.ts';
 
 export interface Meta extends Pick<WorkflowSyntax, 'description' | 'inputs' | 'inputSchema' | 'outputSchema' | 'at'> {
   /** It states its input. */

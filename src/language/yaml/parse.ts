@@ -14,10 +14,10 @@ import {
 } from 'js-yaml';
 import { type Finding, MAX_FINDINGS } from '../diagnostics.ts';
 import { encodingFault } from '../encoding.ts';
-import { Expansion } from './expansion.ts';
 import { repeated } from '../repeated.ts';
 import type { At } from '../syntax.ts';
 import { type Entry, type Foreign, type Node, quote, type Scalar } from '../tree.ts';
+import { Expansion } from './expansion.ts';
 import { MAX_DEPTH, NotYaml, syntaxFault } from './faults.ts';
 
 const { ALIAS, POP, SCALAR, SEQUENCE } = EVENT_ID;
