@@ -8,6 +8,13 @@ export interface Part {
 
 const NOTHING = Buffer.alloc(0);
 
+/** Where the last bytes could still grow into `mark`. */
+function startOfUnfinished(mark: string, bytes: Buffer): number {
+  let at = Math.max(0, bytes.length - mark.length);
+  while (!mark.startsWith(bytes.toString('latin1', at))) at += 1;
+  return at;
+}
+
 /** Cuts one stream into parts, each of which ends with a mark and a note of fixed length. */
 export class MarkedOutput {
   private readonly noteLength: number;
@@ -43,7 +50,8 @@ export class MarkedOutput {
       this.current.note = bytes.toString('latin1', at + mark.length, at + trailer);
       return this.finish(bytes.subarray(0, at));
     }
-    const sure = Math.max(0, bytes.length - trailer);
+    // Any more that is held would come after what the command writes to its other stream.
+    const sure = at >= 0 ? at : startOfUnfinished(mark, bytes);
     if (sure > 0) stream.push(bytes.subarray(0, sure));
     this.held = bytes.subarray(sure);
   }

@@ -48,7 +48,8 @@ export async function startResident(plan: Plan, scratch: string[], separate: boo
   shell.stdin?.write(preamble(scratch, separate));
 
   function run(argv: string[], env: Record<string, string>): ReturnType<Resident['run']> {
-    const mark = `heddle${Math.random().toString(36).slice(2)}${process.hrtime.bigint()}`;
+    // Output that ends as the mark begins is held back, and no text ends with this control character.
+    const mark = `\u001f${Math.random().toString(36).slice(2)}${process.hrtime.bigint()}`;
     const parts = outputs.map((output) => output.upTo(mark));
     shell.stdin?.write(lineFor(argv, env, mark));
     const ended = (async () => {

@@ -108,3 +108,11 @@ test('a mark is found however the bytes are cut, and what only resembles one is 
     expect(await Promise.all([text(second.stream), second.note])).toEqual(['cut off at MAR', undefined]);
   }
 });
+
+test('what cannot begin a mark is passed on at once, so it keeps its order with the other stream', async () => {
+  const source = new PassThrough();
+  const { stream } = new MarkedOutput(source, 3).upTo('MARK');
+  source.write('first\nMA');
+  await new Promise(setImmediate);
+  expect(String(stream.read())).toBe('first\n');
+});
