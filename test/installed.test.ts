@@ -55,6 +55,8 @@ test.skipIf(!hasSandbox)(
       code: 'SEC-004',
       output: expect.stringContaining('{write: [node_modules/heddle]}'),
     });
+    const unexplained = calls.filter(({ ok, output }) => !ok && !output.includes('Heddle itself'));
+    expect(unexplained.map(({ args }) => args.command)).toEqual(['mv node_modules moved']);
     expect([LOADER, SQLITE].map(project.read)).toEqual(before);
     expect(shadows.filter(project.exists)).toEqual([]);
     expect(fs.realpathSync(path.join(project.dir, LINK))).toBe(`${project.dir}/node_modules/heddle/bin/heddle.js`);

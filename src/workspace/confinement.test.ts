@@ -63,7 +63,7 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     const s = scratch({ files: { '.env': 'private', 'a.txt': '' } });
     s.commit();
     s.write('a.txt', 'changed\n');
-    const { output } = await s.sh('git status --short; git diff', { authority: byModel() });
+    const { output } = await s.sh('git status --short; git diff; git grep private', { authority: byModel() });
     expect(output).toMatch(/^ M a.txt\ndiff[^]*changed/);
     expect(output).not.toContain('.env');
     expect(s.git('ls-files', '-v')).toBe('H .env\nH a.txt');
@@ -74,6 +74,17 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     const commands = [{}, { authority: allowing({ env: ['NPM_TOKEN'] }) }, { trusted: true }];
     const results = await Promise.all(commands.map((how) => s.sh('echo $MINE$NPM_TOKEN$AWS_SECRET_ACCESS_KEY', how)));
     expect(results.map(({ output }) => output)).toEqual(['a\n', 'ab\n', 'abc\n']);
+  });
+
+  test('a command that fails is told which variables it lacked, and how to get them', async () => {
+    const env = { MINE: 'a', NPM_TOKEN: 'b', DB_PASSWORD: 'c', GH_TOKEN: 'd' };
+    const s = scratch({ agentWrites: true, env });
+    const hint = async (script, how?) => (await s.sh(script, how)).hints.find((text) => text.includes('did not get'));
+    expect(await hint('exit 1')).toMatch(/get NPM_TOKEN, DB_PASSWORD\. .*"secrets".*"allow.env"/);
+    expect(await hint('test -n "$DB_PASSWORD"')).toMatch(/get DB_PASSWORD\./);
+    expect(await hint('echo Set GH_TOKEN; exit 1', { trusted: true })).toMatch(/get GH_TOKEN\. .*"secrets"\.$/);
+    expect(await hint('exit 1', { trusted: true })).toBeUndefined();
+    expect(await hint('exit 1', { authority: byModel() })).toBeUndefined();
   });
 
   test("a confined setup command gets those that the config's allow.env names", async () => {

@@ -15,8 +15,8 @@ import { basename, dirname, join } from 'node:path';
 import type { Authority } from '../program/authority.ts';
 import type { Failure } from '../program/errors.ts';
 import { covers, mayWrite, permitsLine } from '../program/grants.ts';
-import { PROTECTED_FOLDERS } from '../program/path-patterns.ts';
-import { installationOf } from './installation.ts';
+import { isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
+import { HOW_TO_SPARE, installationOf } from './installation.ts';
 import { isThere, linkTarget } from './paths.ts';
 import { makePlaceholders, removeIfUnused } from './placeholders.ts';
 import type { Rules } from './rules.ts';
@@ -76,6 +76,12 @@ function moveAside(site: Site, path: string): string {
   return target;
 }
 
+function remedy(name: string, wasAbsent: boolean): string {
+  const opening = (path: string): string => `To let it, add: ${permitsLine({ write: [path] }, 'allow')}`;
+  if (PROTECTED_FOLDERS.some((folder) => isWithin(folder, name))) return opening(`${name}/**`);
+  return wasAbsent ? `Heddle itself would run what is there. ${opening(name)}` : HOW_TO_SPARE;
+}
+
 function sweep(site: Site, watches: Watch[]): Failure | undefined {
   const messages = watches.flatMap(({ name, link, absent, since }) => {
     const path = join(site.root, name);
@@ -86,8 +92,7 @@ function sweep(site: Site, watches: Watch[]): Failure | undefined {
       ? `created the protected path ${name}, now moved to ${moveAside(site, path)}`
       : undefined;
     if (link !== undefined) symlinkSync(link, path);
-    const line = permitsLine({ write: [`${name}/**`] }, 'allow');
-    return [`The command ${moved ?? `removed the protected link ${name}, now put back`}. To let it, add: ${line}`];
+    return [`The command ${moved ?? `removed the protected link ${name}, now put back`}. ${remedy(name, absent)}`];
   });
   return messages.length > 0 ? { code: 'SEC-004', message: messages.join('\n') } : undefined;
 }

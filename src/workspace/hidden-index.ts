@@ -26,7 +26,10 @@ function copyAssumingUnchanged(site: Site, { top, gitDir }: Repository, paths: s
     copyIndex(join(gitDir, 'index'), draft);
     const tracked = entriesOf(gitSync(['ls-files', '-z', '--', ...paths.map((path) => `:(literal)${path}`)], options));
     if (tracked.length === 0) return undefined;
-    gitSync(['update-index', '--assume-unchanged', '--', ...tracked], options);
+    // With the first alone, `git grep` would search their committed text. A sparse checkout drops the second.
+    for (const flag of ['--assume-unchanged', '--skip-worktree']) {
+      gitSync(['update-index', flag, '--', ...tracked], options);
+    }
     renameSync(draft, copy);
     return copy;
   } catch {

@@ -20,6 +20,10 @@ const INSTALLERS = ['prebuild-install', 'node-addon-api'];
 /** For `require`, `NAME.js` comes before the folder `NAME`. */
 const ENDINGS = ['', '.js', '.json', '.node'];
 
+export const HOW_TO_SPARE =
+  'Heddle itself may run from there. Use a command that leaves it in place, such as "npm install" for "npm ci", or ' +
+  'install Heddle outside the workspace.';
+
 const known = new WeakMap<Place, string[]>();
 
 function upwardFrom(folder: string): string[] {

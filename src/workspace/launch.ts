@@ -95,7 +95,7 @@ export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbo
     return {
       ...started,
       ended: started.ended.then((ending) => ({ ...ending, violation: finish() })),
-      hints: (output, failed) => (sandboxed ? hintsFor(job, output, failed).map(launcher.masker.mask) : []),
+      hints: (output, failed) => (sandboxed ? hintsFor(launcher, job, output, failed).map(launcher.masker.mask) : []),
     };
   } catch (error) {
     finish();
