@@ -59,6 +59,19 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     expect(opened.output).toBe('private');
   });
 
+  test('locking the folder above a protected path neither opens nor loses it', async () => {
+    const s = scratch({ agentWrites: true, files: { '.github/workflows/ci.yml': 'kept', '.env': 'private' } });
+    s.commit();
+    expect(await s.sh('chmod 0 .github .')).toMatchObject({ exit: 0, violation: undefined });
+    expect([s.root, s.at('.github')].map((folder) => fs.statSync(folder).mode & 0o777)).toEqual([0o500, 0o500]);
+    const { output, violation } = await s.sh('chmod 755 . .github; cat .env; echo x >.github/workflows/ci.yml');
+    expect([output.includes('private'), violation, s.read('.github/workflows/ci.yml')]).toEqual([
+      false,
+      undefined,
+      'kept',
+    ]);
+  });
+
   test('git takes a hidden .env file that it tracks for unchanged, and prints none of it', async () => {
     const s = scratch({ files: { '.env': 'private', 'a.txt': '' } });
     s.commit();

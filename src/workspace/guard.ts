@@ -17,6 +17,7 @@ import type { Failure } from '../program/errors.ts';
 import { covers, mayWrite, permitsLine } from '../program/grants.ts';
 import { isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
 import { HOW_TO_SPARE, installationOf } from './installation.ts';
+import { unlock } from './locked-folders.ts';
 import { isThere, linkTarget } from './paths.ts';
 import { makePlaceholders, removeIfUnused } from './placeholders.ts';
 import type { Rules } from './rules.ts';
@@ -41,6 +42,11 @@ interface Pending {
 /** The outermost first. */
 function foldersAbove(name: string): string[] {
   return dirname(name) === '.' ? [] : [...foldersAbove(dirname(name)), dirname(name)];
+}
+
+/** Behind a locked folder, what is there would pass for absent. */
+function unlockWayTo({ root }: Site, names: string[]): void {
+  for (const folder of new Set(names.flatMap((name) => ['', ...foldersAbove(name)]))) unlock(join(root, folder));
 }
 
 function watchesOf(site: Site, rules: Rules, authority: Authority): Watch[] {
@@ -83,6 +89,10 @@ function remedy(name: string, wasAbsent: boolean): string {
 }
 
 function sweep(site: Site, watches: Watch[]): Failure | undefined {
+  unlockWayTo(
+    site,
+    watches.map(({ name }) => name),
+  );
   const messages = watches.flatMap(({ name, link, absent, since }) => {
     const path = join(site.root, name);
     const relinked = linkTarget(path) !== link;
@@ -113,6 +123,7 @@ export function openGuard(site: Site): (rules: Rules, authority: Authority) => (
     renameSync(`${file}.new`, file);
   };
   return (rules, authority) => {
+    if (rules.confined) unlockWayTo(site, [...PROTECTED_FOLDERS, ...installationOf(site, authority)]);
     const absent = PROTECTED_FOLDERS.filter((name) => !existsSync(join(root, name)));
     const isLeftOver = inFlight.size === 0 && existsSync(file);
     const own: Pending = isLeftOver ? JSON.parse(readFileSync(file, 'utf8')) : { watches: [], placeholders: [] };

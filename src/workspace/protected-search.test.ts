@@ -26,6 +26,19 @@ test('what is added to a folder that was searched before is found, even if its t
   expect([env.sort(), git]).toEqual([[`${deep}/.env`, `${deep}/.env.local`], [`${deep}/.git`]]);
 });
 
+test.for([0o000, 0o311, 0o644])('a folder of mode %i hides nothing, and keeps it if it holds nothing', (mode) => {
+  const root = fs.realpathSync(fs.mkdtempSync('/var/tmp/heddle-search-'));
+  onTestFinished(() => {
+    fs.chmodSync(`${root}/plain`, 0o700);
+    fs.rmSync(root, { recursive: true });
+  });
+  for (const folder of ['api/deep', 'plain']) fs.mkdirSync(`${root}/${folder}`, { recursive: true });
+  fs.writeFileSync(`${root}/api/deep/.env`, 'KEY=1');
+  for (const folder of ['api/deep', 'api', 'plain']) fs.chmodSync(`${root}/${folder}`, mode);
+  expect(findProtected(root).env).toEqual([`${root}/api/deep/.env`]);
+  expect(['api', 'plain'].map((folder) => fs.statSync(`${root}/${folder}`).mode & 0o777)).toEqual([mode | 0o500, mode]);
+});
+
 describe.skipIf(process.platform !== 'linux')('in a large tree that is searched again and again', () => {
   /** Gives the root once it is watched. The clock stands still, so no watch gets too old. */
   async function watchedTree() {
@@ -49,6 +62,14 @@ describe.skipIf(process.platform !== 'linux')('in a large tree that is searched 
     fs.mkdirSync(`${root}/${folder}`, { recursive: true });
     fs.writeFileSync(`${root}/${folder}/.env`, 'KEY=1');
     expect((await find()).env).toEqual([`${root}/${folder}/.env`]);
+  });
+
+  test('so is one whose folder was locked since', async () => {
+    const { root, find } = await watchedTree();
+    fs.writeFileSync(`${root}/src/m7/.env`, 'KEY=1');
+    for (let n = 0; n < 4; n++) await find();
+    fs.chmodSync(`${root}/src/m7`, 0);
+    expect([(await find()).env.length, fs.statSync(`${root}/src/m7`).mode & 0o777]).toEqual([1, 0o500]);
   });
 
   test('so is one that is looked for at once, with no turn of the event loop between', async () => {

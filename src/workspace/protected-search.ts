@@ -1,6 +1,7 @@
-import { type Dirent, existsSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { isEnvFile } from '../program/path-patterns.ts';
 import { eventsDelivered, FolderWatch } from './folder-watch.ts';
+import { isLocked, unlock } from './locked-folders.ts';
 
 export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
@@ -18,7 +19,7 @@ interface Found {
 }
 
 /** What one folder holds, and the state of the folder that it was read in. */
-interface Searched extends Found, Pick<Stats, 'dev' | 'ino' | 'ctimeMs'> {
+interface Searched extends Found, Pick<Stats, 'dev' | 'ino' | 'mode' | 'ctimeMs'> {
   folders: string[];
 }
 
@@ -53,12 +54,12 @@ function statsOf(path: string): Stats | undefined {
 
 /** Adding, removing or renaming an entry moves a folder's ctime, which nobody can set, so most are read only once. */
 function search(folder: string): Searched {
-  const { dev = 0, ino = 0, ctimeMs = Number.POSITIVE_INFINITY } = statsOf(folder) ?? {};
+  const { dev = 0, ino = 0, mode = 0, ctimeMs = Number.POSITIVE_INFINITY } = statsOf(folder) ?? {};
   const known = searched.get(folder);
   if (known?.ctimeMs === ctimeMs && known.ino === ino && known.dev === dev) return known;
   const isSettled = ctimeMs < Date.now() - TICK_MS;
   const entries = listing(folder);
-  const found: Searched = { dev, ino, ctimeMs, git: [], env: [], folders: [] };
+  const found: Searched = { dev, ino, mode, ctimeMs, git: [], env: [], folders: [] };
   for (const entry of entries) {
     if (entry.name === '.git') found.git.push(`${folder}/.git`);
     else if (entry.isDirectory() && !NOT_SEARCHED.has(entry.name)) found.folders.push(`${folder}/${entry.name}`);
@@ -70,14 +71,20 @@ function search(folder: string): Searched {
   return found;
 }
 
+/** A locked folder that holds something protected stays unlocked, since a mount has to reach that. */
 function walk(folder: string, pass: Pass, watch?: FolderWatch): void {
   watch?.add(folder);
-  const { git, env, folders, ctimeMs } = search(folder);
+  const found = search(folder);
+  const lockAgain = isLocked(found.mode) ? unlock(folder) : undefined;
+  if (lockAgain) searched.delete(folder);
+  const { git, env, folders, ctimeMs } = lockAgain ? search(folder) : found;
+  const before = pass.git.length + pass.env.length;
   pass.folders += 1;
   pass.lastChange = Math.max(pass.lastChange, ctimeMs);
   for (const path of git) pass.git.push(path);
   for (const path of env) pass.env.push(path);
   for (const path of folders) walk(path, pass, watch);
+  if (pass.git.length + pass.env.length === before) lockAgain?.();
 }
 
 /** Watching costs a few passes, so it begins only where commands come in quick succession and change no folder. */
@@ -105,7 +112,7 @@ function passOver(root: string): Pass {
 export function findProtected(root: string): Found {
   const { env, git } = passOver(root);
   // A link's target may come and go in a folder that is not searched.
-  return { env: env.filter((path) => existsSync(path) && statSync(path).isFile()), git };
+  return { env: env.filter((path) => statsOf(path)?.isFile()), git };
 }
 
 /** Only within `look` may `findProtected` go by a watch. */
