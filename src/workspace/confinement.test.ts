@@ -72,15 +72,19 @@ describe.skipIf(noBubblewrap)('in bubblewrap', () => {
     ]);
   });
 
-  test('git takes a hidden .env file that it tracks for unchanged, and prints none of it', async () => {
-    const s = scratch({ files: { '.env': 'private', 'a.txt': '' } });
-    s.commit();
-    s.write('a.txt', 'changed\n');
-    const { output } = await s.sh('git status --short; git diff; git grep private', { authority: byModel() });
-    expect(output).toMatch(/^ M a.txt\ndiff[^]*changed/);
-    expect(output).not.toContain('.env');
-    expect(s.git('ls-files', '-v')).toBe('H .env\nH a.txt');
-  });
+  test.for(['--no-split-index', '--split-index', '--index-version=4'])(
+    'git takes a tracked .env file for unchanged, and prints none of it: %s',
+    async (form) => {
+      const s = scratch({ files: { '.env': 'private', 'a.txt': '' } });
+      s.commit();
+      s.git('update-index', form);
+      s.write('a.txt', 'changed\n');
+      const { output } = await s.sh('git status --short; git diff; git grep private', { authority: byModel() });
+      expect(output).toMatch(/^ M a.txt\ndiff[^]*changed/);
+      expect(output).not.toContain('.env');
+      expect(s.git('ls-files', '-v')).toBe('H .env\nH a.txt');
+    },
+  );
 
   test("the author's confined command gets a variable with a credential only if that is named", async () => {
     const s = scratch({ agentWrites: true, env: { MINE: 'a', NPM_TOKEN: 'b', AWS_SECRET_ACCESS_KEY: 'c' } });

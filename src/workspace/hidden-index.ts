@@ -5,20 +5,22 @@ import { isEnvFile } from '../program/path-patterns.ts';
 import { entriesOf, gitSync } from './git.ts';
 import { type Mount, mountAt } from './mounts.ts';
 import { pathFrom } from './paths.ts';
+import { listing } from './protected-search.ts';
 import type { Repository } from './repository.ts';
 import { inRun, type Site } from './site.ts';
 import { copyIndex } from './snapshot.ts';
 
 const latest = new WeakMap<Site, { stamp: string; copy?: string }>();
 
-/** Spares most repositories a git process. Version 4 of the index abbreviates its paths, so only git can tell there. */
-function mayList(index: string, paths: string[]): boolean {
-  const bytes = readFileSync(index);
+/** Spares most repositories a git process. Only git can tell where the index is split, or abbreviates its paths (version 4). */
+function mayList(gitDir: string, paths: string[]): boolean {
+  if (listing(gitDir).some(({ name }) => name.startsWith('sharedindex.'))) return true;
+  const bytes = readFileSync(join(gitDir, 'index'));
   return bytes[7] === 4 || paths.some((path) => bytes.includes(`${path}\0`));
 }
 
 function copyAssumingUnchanged(site: Site, { top, gitDir }: Repository, paths: string[]): string | undefined {
-  if (!mayList(join(gitDir, 'index'), paths)) return undefined;
+  if (!mayList(gitDir, paths)) return undefined;
   const copy = inRun(site, `hidden-index-${sha256(top + paths.join()).slice(0, 12)}`);
   const draft = `${copy}.${crypto.randomUUID()}`;
   const options = { cwd: top, env: site.env, variables: { GIT_INDEX_FILE: draft } };
