@@ -41,7 +41,7 @@ export interface RunSummary {
   notices: string[];
   /** Of scripts that went on without some of their work, if any did. */
   warnings?: string[];
-  /** On a cluster, from the call that watched it stop: what became of its files on this machine. */
+  /** On a cluster, from the call that watched it stop: what is left to know here, such as where its patches are. */
   remarks?: string[];
 }
 

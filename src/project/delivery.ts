@@ -68,7 +68,7 @@ async function afterHandover(store: Store, before: RunState, request: Request): 
 export async function deliver(context: Context, delivery: Delivery): Promise<RunSummary> {
   const { run, wish, options } = delivery;
   const cluster = await context.cluster();
-  if (cluster) return (await import('./cluster/submitting.ts')).forward(context, cluster, delivery);
+  if (cluster) return (await import('./cluster/forwarding.ts')).forward(context, cluster, delivery);
   const store = await context.store();
   const free = await store.claim(run);
   if (free) return driveHere(context, delivery, free);

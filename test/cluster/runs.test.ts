@@ -128,9 +128,14 @@ test('a run that a worker refuses has not started, and a decision that it refuse
   expect(await library.resume(early.run)).toMatchObject({ status: 'held' });
   fit.signal('SIGTERM');
   await fit.exited;
-  await project.worker('a');
+  const last = await project.worker('a');
   expect(await project.heddle('approve', early.run)).toMatchObject({ exit: 2, error: refusal });
   expect(await library.summary(early.run)).toMatchObject({ status: 'held', holds: [{ address: 'gate#1' }] });
+
+  last.signal('SIGKILL');
+  expect(await project.heddle('cancel', early.run)).toMatchObject({ exit: 0, status: 'running' });
+  await project.worker('b');
+  await until(async () => (await library.summary(early.run)).status === 'cancelled');
 });
 
 test("a writer's gate and merge move from worker to worker, and a patch that is not merged comes back", async () => {
@@ -148,7 +153,8 @@ test("a writer's gate and merge move from worker to worker, and a patch that is 
   expect(await library.approve(run)).toMatchObject({ holds: [{ reason: 'merge:good' }] });
   await moveTo('c');
   expect(await library.approve(run)).toMatchObject({ holds: [{ reason: 'merge:bad' }] });
-  const { status, remarks } = await library.reject(run);
+  const { status, remarks, workspace } = await library.reject(run);
+  expect(workspace).toBe(project.dir);
   const { patches } = await library.pull(run);
   expect([status, remarks]).toEqual(['cancelled', [expect.stringContaining(patches)]]);
   expect([project.read('good.txt'), project.exists('bad.txt')]).toEqual(['good', false]);

@@ -45,7 +45,7 @@ export async function fork(invocation: Invocation): Promise<number> {
 
 export async function cancel(invocation: Invocation): Promise<number> {
   const project = await invocation.project();
-  return drive(invocation, ({ onWaiting }) => project.cancel(word(invocation, 0), { onWaiting }));
+  return drive(invocation, ({ signal }) => project.cancel(word(invocation, 0), { signal }));
 }
 
 export async function steer(invocation: Invocation): Promise<void> {

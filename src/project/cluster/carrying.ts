@@ -9,13 +9,13 @@ interface Load {
   luggage: Luggage;
   writes: Writes;
   /** The workspace that the run started in, which is the one that people know. */
-  origin: string;
+  workspace: string;
   /** The letter that the run is taken up with. */
   obeyed?: Letter;
 }
 
 /** A lease whose commits also hold the workspace, and the time at which the run next needs a worker. */
-export function carrying(lease: TimedLease, { luggage, writes, origin, obeyed }: Load): Lease {
+export function carrying(lease: TimedLease, { luggage, writes, workspace, obeyed }: Load): Lease {
   let answered = obeyed ? [obeyed.id] : [];
   let isPaused = false;
   return {
@@ -31,7 +31,7 @@ export function carrying(lease: TimedLease, { luggage, writes, origin, obeyed }:
       // Only a person interrupts a run. Whatever else stopped it, another worker goes on.
       const goesOn = !stop || (stop.status === 'interrupted' && !isPaused);
       const wake = goesOn ? (stop?.wake ?? 0) : stop.status === 'held' ? stop.wake : undefined;
-      const summary = batch.summary && { ...batch.summary, workspace: origin };
+      const summary = batch.summary && { ...batch.summary, workspace };
       if (summary && goesOn) summary.status = 'running';
       const handled = [...answered, ...(batch.handled ?? [])];
       answered = [];

@@ -33,7 +33,7 @@ function lazily<T>(open: () => Promise<T>): () => Promise<T> {
 export async function openCluster(context: Context, settings: ClusterSettings): Promise<Cluster> {
   const { env } = context;
   const leaseMs = settings.lease_seconds * 1000;
-  const postgres = await connectPostgres(settings.postgres, env.HEDDLE_POSTGRES_PASSWORD);
+  const postgres = await connectPostgres(settings.postgres, env.HEDDLE_POSTGRES_PASSWORD, context.root);
   const plain = postgresStore(postgres, leaseMs);
   let connected: Temporal | undefined;
   return {

@@ -17,6 +17,12 @@ const UNATTENDED_MS = 3000;
 /** A worker has this long to confirm a pause. It stands in the inbox either way. */
 const PAUSE_MS = 5000;
 
+export interface Position {
+  run: string;
+  /** The last event that the watcher knows of. */
+  after: number;
+}
+
 /** Passing from one worker to the next is no stop, and no news unless that worker has some. */
 function isHandover(event: RunEvent): boolean {
   if (event.type === 'run.resumed') return !event.notices;
@@ -79,7 +85,7 @@ async function watch(cluster: Cluster, run: string, from: number, options: Drive
 export async function follow(
   context: Context,
   cluster: Cluster,
-  { run, after }: { run: string; after: number },
+  { run, after }: Position,
   options: DriveOptions,
 ): Promise<RunSummary> {
   const hasStopped = await watch(cluster, run, after, options);

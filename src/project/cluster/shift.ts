@@ -34,10 +34,12 @@ function stale({ status }: RunState, letters: Letter[]): Letter[] {
 async function driveOn(station: Station, lease: TimedLease, state: RunState, letters: Letter[]): Promise<void> {
   const { cluster, drain, halt } = station;
   const { start } = state;
-  const { run, workspace: origin } = start;
+  const { run } = start;
   const { home, env } = station.context;
   const { query } = cluster.postgres;
-  const program = await cluster.store.program(run);
+  const [program, summary] = await Promise.all([cluster.store.program(run), cluster.store.summary(run)]);
+  // A snapshot has the paths of the worker that took it.
+  const { workspace } = summary ?? start;
   const first = ['cancel', 'resume'].flatMap((type) => letters.filter(({ request }) => request.type === type))[0];
   const request = first?.request;
   const budget = { ...state.budget, ...(request?.type === 'resume' && request.budget) };
@@ -63,7 +65,7 @@ async function driveOn(station: Station, lease: TimedLease, state: RunState, let
   };
   // A cancel stays in the inbox until its stop is recorded.
   const obeyed = request?.type === 'resume' ? first : undefined;
-  const taken = { lease: carrying(lease, { luggage, writes, origin, obeyed }), program, state, notices };
+  const taken = { lease: carrying(lease, { luggage, writes, workspace, obeyed }), program, state, notices };
   station.log(`${run} ${start.workflow}: taken up`);
   try {
     await driveRun(context, taken, options, request);

@@ -3,8 +3,8 @@ import type { RunEvent, RunStart } from '../../journal/events.ts';
 import { apply, initialState } from '../../journal/fold.ts';
 import { summarise } from '../../journal/summary.ts';
 import type { RunSummary } from '../../journal/views.ts';
-import { HeddleError, messageOf } from '../../program/errors.ts';
-import { forgetRefusal, standingOf } from '../../store/postgres/agenda.ts';
+import { HeddleError } from '../../program/errors.ts';
+import { standingOf } from '../../store/postgres/agenda.ts';
 import type { ClusterBatch, Parcel } from '../../store/postgres/appending.ts';
 import { removeFolder } from '../../workspace/checkouts.ts';
 import { git } from '../../workspace/git.ts';
@@ -12,16 +12,14 @@ import { inRun } from '../../workspace/site.ts';
 import { captureWorkspace } from '../../workspace/transfer.ts';
 import type { DriveOptions } from '../api.ts';
 import type { Context } from '../context.ts';
-import { type Delivery, requireHeeded } from '../delivery.ts';
 import { flightsOf } from '../flights.ts';
 import type { Plan } from '../planning.ts';
 import { intoWorktree, noteFirstTree } from '../starting.ts';
-import { loadState } from '../stored.ts';
 import type { Cluster } from './cluster.ts';
 import { follow } from './following.ts';
 import { sendHistory } from './history.ts';
 import { inPassing } from './pulling.ts';
-import type { Temporal } from './temporal.ts';
+import { announce } from './temporal.ts';
 
 function firstParcel(context: Context, cluster: Cluster, { program, start }: Plan): Promise<Parcel> {
   return inPassing(context, start.workspace, async (place) => {
@@ -41,13 +39,6 @@ function firstBatch(start: RunStart, parcel: Parcel): ClusterBatch {
   const state = initialState(start);
   apply(state, entry);
   return { entries: [entry], summary: summarise(state), parcel, wake: 0 };
-}
-
-async function announce(temporal: Temporal, run: string): Promise<void> {
-  await temporal.nudge(run).catch((error: unknown) => {
-    const stands = `The request is stored, and the run ${run} goes on once Temporal is back.`;
-    throw new HeddleError('STORE-001', `${messageOf(error)} ${stands}`);
-  });
 }
 
 /**
@@ -107,19 +98,4 @@ export async function submit(
   }
   await announce(temporal, run);
   return followNew(context, cluster, start, options);
-}
-
-/** Leaves a person's wish for the workers, and watches the run to its next stop. */
-export async function forward(context: Context, cluster: Cluster, delivery: Delivery): Promise<RunSummary> {
-  const { run, wish, options } = delivery;
-  const { store, postgres } = cluster;
-  const temporal = await cluster.temporal();
-  const [state, isDriven] = await Promise.all([loadState(store, run), cluster.isDriven(run)]);
-  const request = wish(state, isDriven && state.status !== 'held' && state.status !== 'failed', options.by);
-  await forgetRefusal(postgres.query, run);
-  const letter = await store.post(run, request);
-  await announce(temporal, run);
-  const summary = await follow(context, cluster, { run, after: state.seq }, options);
-  if (!(await store.pending(run, letter))) await requireHeeded(store, state, request);
-  return summary;
 }

@@ -34,10 +34,8 @@ export function queuesOf({ name }: ClusterSettings): { runs: string; items: stri
 }
 
 export function temporalFault({ temporal }: ClusterSettings, error: unknown): HeddleError {
-  const why = messageOf(error instanceof Error && error.cause ? error.cause : error).replace(
-    /\.?( Resolution note:.*)?\s*$/s,
-    '',
-  );
+  const said = messageOf(error instanceof Error && error.cause ? error.cause : error);
+  const why = said.replace(/[\s.:]*(Resolution note:.*)?$/s, '');
   const fix = 'Check that server, "cluster" in the config and HEDDLE_TEMPORAL_API_KEY.';
   return new HeddleError('STORE-001', `Cannot use Temporal at ${temporal}: ${why}. ${fix}`);
 }
@@ -110,4 +108,12 @@ export async function connectTemporal(context: Context, settings: ClusterSetting
       ),
     close: () => void connection.close().catch(() => {}),
   };
+}
+
+/** Has a worker look at a request that is stored already. */
+export async function announce(temporal: Temporal, run: string): Promise<void> {
+  await temporal.nudge(run).catch((error: unknown) => {
+    const stands = `The request is stored, and the run ${run} goes on once Temporal is back.`;
+    throw new HeddleError('STORE-001', `${messageOf(error)} ${stands}`);
+  });
 }

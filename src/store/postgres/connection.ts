@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientConfig } from 'pg';
 import { sha256 } from '../../program/digest.ts';
@@ -39,11 +40,15 @@ function prepared(text: string, values: unknown[]): { name: string; text: string
   return { name, text, values };
 }
 
-/** Connects, and brings the tables up to date. No message of it has the URL's password. */
-export async function connectPostgres(address: string, password?: string): Promise<Postgres> {
+/** Connects, and brings the tables up to date. No message of it has the password. The URL's files are found from `root`. */
+export async function connectPostgres(address: string, password?: string, root = '.'): Promise<Postgres> {
   const { default: pg } = await peer('pg', () => import('pg'));
   const url = new URL(address);
   if (password) url.password = encodeURIComponent(password);
+  for (const key of ['sslrootcert', 'sslcert', 'sslkey']) {
+    const file = url.searchParams.get(key);
+    if (file) url.searchParams.set(key, resolve(root, file));
+  }
   const refusal = (error: unknown): HeddleError => {
     if (error instanceof HeddleError) return error;
     const why = `${url.host}${url.pathname}: ${messageOf(error) || codeOf(error)}`;
