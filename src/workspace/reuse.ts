@@ -11,7 +11,8 @@ import type { Started } from './supervisor.ts';
 
 // Making a sandbox takes several times as long as starting a program, so commands that follow each other share one.
 
-const LONGEST_COMMAND = 100_000;
+/** A command near a limit of the system or of bubblewrap gets its own sandbox, so that the limit is always the same. */
+const MOST_SHARED = { words: 1000, characters: 100_000 };
 /** The names that the shell passes on as they are. */
 const PLAIN_NAME = /^(?!(IFS|OPTIND|PPID|LINENO)$)[a-z_]\w*$/i;
 
@@ -21,9 +22,10 @@ const PLAIN_NAME = /^(?!(IFS|OPTIND|PPID|LINENO)$)[a-z_]\w*$/i;
  */
 export function mayShareSandbox({ rules, argv, inherited, env }: Job): boolean {
   if (rules.confined || needsSandbox(rules)) return false;
-  const length = [...argv, ...Object.entries(env).flat()].reduce((sum, text) => sum + text.length + 1, 0);
+  const words = [...argv, ...Object.entries(env).flat()];
+  if (words.length > MOST_SHARED.words || words.join().length > MOST_SHARED.characters) return false;
   const names = Object.keys({ ...inherited, ...env });
-  return length < LONGEST_COMMAND && names.every((name) => PLAIN_NAME.test(name)) && isExecutable(RESIDENT_SHELL);
+  return names.every((name) => PLAIN_NAME.test(name)) && isExecutable(RESIDENT_SHELL);
 }
 
 /** Starts the job in a sandbox that is the same in every way as a new one would be. */
