@@ -1,70 +1,53 @@
-// A cluster on loopback: what a step costs, what three workers gain, and what held runs cost. It takes minutes.
-// Arguments narrow it to some of `chain`, `spread` and `held`.
+// A cluster on loopback: what a step costs, what held runs cost, what three workers gain, and the load on each server.
+// It takes minutes. Arguments narrow it to some of `chain`, `held`, `spread` and `limits`.
 import assert from 'node:assert/strict';
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { openProject } from 'heddle';
-import pg from 'pg';
+import { openCluster } from './lib/cluster.js';
 import { best, report, timed } from './lib/measure.js';
-import { scratch, temporaryFolder } from './lib/scratch.js';
+import { temporaryFolder } from './lib/scratch.js';
 import { ENGINES, whyNoPeers } from './peers/engines.js';
-import { postgres, temporal } from './peers/servers.js';
 
-const [STEPS, ITEMS, HELD, MODEL_MS] = [1000, 300, 1000, 2000];
-const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
+const [STEPS, HELD, ITEMS, MODEL_MS, LIMIT, LOWER_LIMIT] = [1000, 1000, 300, 1000, 24, 10];
+/** Temporal's own step gets no cheaper as its history grows, and 1,000 of them take minutes. */
+const TEMPORAL_STEPS = 100;
+const HOLDING_AT_ONCE = 10;
 
-const servers = await Promise.all([postgres(), temporal()]).catch((error) => {
+const count = (number) => number.toLocaleString('en-US');
+const upTo = (length) => Array.from({ length }, (_, at) => at);
+const chainOf = (length) => ({ steps: upTo(length).map((at) => ({ name: `s${at}`, invoke: { tool: 'work' } })) });
+const asking = (concurrency) => ({
+  inputs: [{ name: 'items', type: 'integer[]' }],
+  steps: [{ name: 'all', workflow: 'ask', for_each: { items: 'input.items', concurrency } }],
+});
+
+const cluster = await openCluster({
+  modelMs: MODEL_MS,
+  workflows: {
+    chain: chainOf(STEPS),
+    one: chainOf(1),
+    gate: 'steps: [{name: gate, ask: "Go on?"}]',
+    ask: 'steps: [{name: ask, agent: review}]',
+    asks: asking(LIMIT),
+    few: asking(LOWER_LIMIT),
+  },
+}).catch((error) => {
   console.log(`The cluster is left out: ${error.message}.`);
   process.exit(0);
 });
-const variables = Object.assign({}, ...servers.map((server) => server.variables));
+const { loadOf, model } = cluster;
+const ends = (...order) => cluster.ends(...order);
+const ask = (workflow, items) => ends('succeeded', workflow, { inputs: { items: upTo(items) } });
 
-const model = createServer((request, response) => {
-  const usage = { prompt_tokens: 100, completion_tokens: 10 };
-  const chunk = { choices: [{ delta: { content: 'Done.' }, finish_reason: 'stop' }], usage };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  request.resume();
-  setTimeout(() => response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`), MODEL_MS);
-}).listen(0, '127.0.0.1');
-await once(model, 'listening');
-
-const chainOf = (length) => ({
-  steps: Array.from({ length }, (_, at) => ({ name: `s${at}`, invoke: { tool: 'work' } })),
-});
-const project = scratch({
-  '.heddle/config.yaml': {
-    cluster: { temporal: variables.TEMPORAL, postgres: variables.POSTGRES },
-    model: 'local/m',
-    providers: { local: { type: 'openai-compatible', base_url: `http://127.0.0.1:${model.address().port}/v1` } },
-    limits: { max_concurrent_agents: 24 },
-  },
-  chain: chainOf(STEPS),
-  one: chainOf(1),
-  ask: 'steps: [{name: ask, agent: review}]',
-  asks: `inputs: [{name: items, type: "integer[]"}]
-steps: [{name: all, workflow: ask, for_each: {items: input.items, concurrency: 24}}]`,
-  gate: 'steps: [{name: gate, ask: "Go on?"}]',
-});
-const library = openProject({ ...project.options, tools: { work: { run: () => 1 } } });
-const ends = async (status, ...order) => assert.equal((await library.run(...order)).status, status);
-
-const workers = [];
-async function addWorker() {
-  const options = {
-    cwd: project.dir,
-    env: { ...project.env, HEDDLE_HOME: temporaryFolder() },
-    execArgv: ['--expose-gc'],
-  };
-  workers.push(fork(new URL('lib/cluster-worker.js', import.meta.url), options));
-  await once(workers.at(-1), 'message');
+function reportLoad(what, { commits, logKb, events }, per = 1) {
+  report({ what: `PostgreSQL's commits for ${what}`, value: commits / per, unit: 'commits' });
+  report({ what: `PostgreSQL's log for ${what}`, value: logKb / per, unit: 'KB' });
+  report({ what: `Temporal's history for ${what}`, value: events / per, unit: 'events' });
 }
 
 /** A peer's milliseconds for a step, if it is installed. */
-function stepOf(engine) {
+function stepOf(engine, size) {
   const missing = whyNoPeers();
   if (missing) return console.log(`${engine.title} is left out: it needs ${missing}.`);
-  return engine.run({ workload: 'chain', size: STEPS, folder: temporaryFolder(), variables }).ms / STEPS;
+  return engine.run({ workload: 'chain', size, folder: temporaryFolder(), variables: cluster.variables }).ms / size;
 }
 
 async function chain() {
@@ -72,68 +55,81 @@ async function chain() {
     whole: () => timed(() => ends('succeeded', 'chain')),
     one: () => timed(() => ends('succeeded', 'one')),
   });
-  const value = whole / STEPS;
   report({ what: 'A run of one step on a cluster', value: one });
-  for (const [engine, share, basis] of [
-    [ENGINES.dbos, 2, "half of DBOS's"],
-    [ENGINES.temporal, 10, "a tenth of Temporal's own"],
+  const [long, short] = [await loadOf(() => ends('succeeded', 'chain')), await loadOf(() => ends('succeeded', 'one'))];
+  reportLoad('a run of one step', short);
+  const more = Object.fromEntries(Object.keys(long).map((key) => [key, Math.max(0, long[key] - short[key])]));
+  reportLoad('each further step', more, STEPS - 1);
+  for (const [engine, size, share, basis] of [
+    [ENGINES.dbos, STEPS, 2, "half of DBOS's"],
+    [ENGINES.temporal, TEMPORAL_STEPS, 10, `a tenth of Temporal's own, in a chain of ${TEMPORAL_STEPS}`],
   ]) {
-    const peer = stepOf(engine);
-    report({
-      what: `A step of ${STEPS} on a cluster, beside ${engine.title}`,
-      value,
-      limit: peer && peer / share,
-      basis,
-    });
+    const peer = stepOf(engine, size);
+    const what = `A step of ${count(STEPS)} on a cluster, beside ${engine.title}`;
+    report({ what, value: whole / STEPS, ...(peer && { limit: peer / share, basis }) });
   }
-  const database = new pg.Client(variables.POSTGRES);
-  await database.connect();
-  const counters = async () =>
-    (await database.query("SELECT txid_current() AS commits, pg_current_wal_insert_lsn() - '0/0' AS log")).rows[0];
-  const before = await counters();
-  await ends('succeeded', 'chain');
-  const after = await counters();
-  await database.end();
-  report({ what: "PostgreSQL's commits for a step", value: (after.commits - before.commits) / STEPS, unit: 'commits' });
-  report({ what: "PostgreSQL's log for a step", value: (after.log - before.log) / STEPS / 1024, unit: 'KB' });
 }
 
 async function held() {
-  const hold = async (count) => {
+  async function hold(runs) {
+    let left = runs;
     const lane = async () => {
-      for (let left = count / 4; left > 0; left--) await ends('held', 'gate');
+      while (left-- > 0) await ends('held', 'gate');
     };
-    await Promise.all([lane(), lane(), lane(), lane()]);
-    workers[0].send('memory');
-    return (await once(workers[0], 'message'))[0];
-  };
+    await Promise.all(upTo(HOLDING_AT_ONCE).map(lane));
+  }
   // A process grows over its first runs, whether or not they stay.
-  const before = await hold(200);
-  const value = Math.max(0, (await hold(HELD)) - before);
-  report({ what: `What ${HELD} held runs add to a worker`, value, unit: 'MB', limit: 10 });
+  await hold(HELD / 10);
+  const before = await cluster.workerMb();
+  const ms = await timed(() => hold(HELD));
+  const after = await cluster.workerMb();
+  for (const [kind, name] of Object.entries({ heap: 'heap', resident: 'resident memory' })) {
+    const what = `What ${count(HELD)} held runs add to a worker's ${name}`;
+    report({ what, value: Math.max(0, after[kind] - before[kind]), unit: 'MB', limit: 10 });
+  }
+  report({ what: `Starting those runs, ${HOLDING_AT_ONCE} at a time, for each`, value: ms / HELD });
 }
 
 async function spread() {
-  const items = (length) => ends('succeeded', 'asks', { inputs: { items: Array.from({ length }, (_, at) => at) } });
-  const warmed = async () => (await items(8 * workers.length), timed(() => items(ITEMS)));
-  const alone = await warmed();
-  await Promise.all([addWorker(), addWorker()]);
+  async function on(workers) {
+    await cluster.growTo(workers);
+    await ask('asks', 8 * workers);
+    let ms;
+    const load = await loadOf(async () => {
+      const start = performance.now();
+      const run = await ask('asks', ITEMS);
+      ms = performance.now() - start;
+      return run;
+    });
+    return { ms, load };
+  }
+  const [one, three] = [await on(1), await on(3)];
   const what = `${ITEMS} items that wait ${MODEL_MS / 1000} s for a model`;
-  report({ what: `${what}, on one worker`, value: alone });
-  report({
-    what: `${what}, on three workers`,
-    value: await warmed(),
-    limit: alone / 2.5,
-    basis: '2.5x sooner than on one',
-  });
+  report({ what: `${what}, on one worker`, value: one.ms });
+  report({ what: `${what}, on three workers`, value: three.ms, limit: one.ms / 2.5, basis: '2.5x sooner than on one' });
+  reportLoad('each of those items', three.load, ITEMS);
+}
+
+async function limits() {
+  await cluster.growTo(3);
+  for (const [key, workflow, agents] of [
+    ['concurrency', 'few', LIMIT],
+    ['max_concurrent_agents', 'asks', LOWER_LIMIT],
+  ]) {
+    cluster.limitAgents(agents);
+    model.most = 0;
+    await ask(workflow, 3 * LOWER_LIMIT);
+    assert.ok(model.most > 8, 'one worker made all the calls');
+    const what = `Model calls at once on three workers, with \`${key}: ${LOWER_LIMIT}\``;
+    report({ what, value: model.most, unit: 'calls', limit: LOWER_LIMIT });
+  }
 }
 
 try {
-  await addWorker();
-  for (const part of [chain, held, spread]) if (wanted(part.name)) await part();
+  cluster.limitAgents(LIMIT);
+  await cluster.growTo(1);
+  const wanted = process.argv.slice(2);
+  for (const part of [chain, held, spread, limits]) if (wanted.length === 0 || wanted.includes(part.name)) await part();
 } finally {
-  library.close();
-  model.close();
-  for (const worker of workers) if (worker.kill('SIGKILL')) await once(worker, 'exit');
-  for (const server of servers) await server.stop();
+  await cluster.close();
 }
