@@ -26,6 +26,8 @@ export interface Artifact {
 /** A file's times cannot yet tell that it has changed again, so soon after a change. */
 const SETTLE_MS = 2000;
 const BATCH_FILES = 64;
+/** A worker sees one for each run, for as long as it lives. */
+const MOST_FOLDERS = 100;
 
 /** The blobs that earlier captures made of each folder's files, by what `stat` said. */
 const hashed = new Map<string, Map<string, string>>();
@@ -67,8 +69,12 @@ export async function saveArtifacts(
     for (const [at, artifact] of changed.entries()) artifact.blob = blobs[at];
   }
   const settled = files.filter(({ isSettled }) => isSettled);
-  if (settled.length === 0) hashed.delete(folder);
-  else hashed.set(folder, new Map(settled.map(({ artifact, stamp = '' }) => [stamp, artifact.blob as string])));
+  hashed.delete(folder);
+  if (settled.length > 0) {
+    hashed.set(folder, new Map(settled.map(({ artifact, stamp = '' }) => [stamp, artifact.blob as string])));
+  }
+  const [oldest] = hashed.keys();
+  if (oldest && hashed.size > MOST_FOLDERS) hashed.delete(oldest);
   const tree = await writeTree(
     files.map(({ artifact }) => [sha256(artifact.path), 'blob', artifact.blob as string]),
     options,
