@@ -77,6 +77,10 @@ test('both servers are reached over TLS, with a key and a password that no step 
   const distrusting = { ...cluster, tls: { ...cluster.tls, ca: undefined } };
   project.write('.heddle/config.yaml', JSON.stringify({ cluster: distrusting }));
   expect((await project.heddle('run', 'w')).error.message).toMatch(/Temporal at .* certificate/);
+  // A file is found from the project's root, and this process is somewhere else.
+  fs.copyFileSync(files.ca, path.join(project.dir, 'ca.pem'));
+  project.write('.heddle/config.yaml', JSON.stringify({ cluster }).replace(`=${files.ca}`, '=ca.pem'));
+  expect((await project.library.health()).cluster).toEqual({ name: 'heddle' });
   project.write('.heddle/config.yaml', JSON.stringify({ cluster }));
   await project.worker('a');
   const { status, outputs } = await project.heddle('run', 'w');
