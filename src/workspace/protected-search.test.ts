@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findProtected, withWatches } from './protected-search.ts';
@@ -37,6 +38,16 @@ test.for([0o000, 0o311, 0o644])('a folder of mode %i hides nothing, and keeps it
   for (const folder of ['api/deep', 'api', 'plain']) fs.chmodSync(`${root}/${folder}`, mode);
   expect(findProtected(root).env).toEqual([`${root}/api/deep/.env`]);
   expect(['api', 'plain'].map((folder) => fs.statSync(`${root}/${folder}`).mode & 0o777)).toEqual([mode | 0o500, mode]);
+});
+
+test.skipIf(process.platform !== 'linux')('a .env file that no path can name is refused, and not missed', () => {
+  const root = fs.realpathSync(fs.mkdtempSync('/var/tmp/heddle-search-'));
+  onTestFinished(() => execFileSync('rm', ['-r', root]));
+  const inLatin1 = (path) => Buffer.from(`${root}/caf\u00e9/${path}`, 'latin1');
+  for (const path of ['', 'app']) fs.mkdirSync(inLatin1(path));
+  expect(findProtected(root).env).toEqual([]);
+  fs.writeFileSync(inLatin1('app/.env'), 'KEY=1');
+  expect(() => findProtected(root)).toThrow('Rename the folder');
 });
 
 describe.skipIf(process.platform !== 'linux')('in a large tree that is searched again and again', () => {

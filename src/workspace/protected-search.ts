@@ -2,6 +2,7 @@ import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { isEnvFile } from '../program/path-patterns.ts';
 import { eventsDelivered, FolderWatch } from './folder-watch.ts';
 import { isLocked, unlock } from './locked-folders.ts';
+import { requireNothingToHide } from './unnamed-folders.ts';
 
 export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
@@ -57,6 +58,7 @@ function search(folder: string): Searched {
   const { dev = 0, ino = 0, mode = 0, ctimeMs = Number.POSITIVE_INFINITY } = statsOf(folder) ?? {};
   const known = searched.get(folder);
   if (known?.ctimeMs === ctimeMs && known.ino === ino && known.dev === dev) return known;
+  if (ino === 0 && folder.includes('\uFFFD')) requireNothingToHide(folder);
   const isSettled = ctimeMs < Date.now() - TICK_MS;
   const entries = listing(folder);
   const found: Searched = { dev, ino, mode, ctimeMs, git: [], env: [], folders: [] };
