@@ -31,26 +31,27 @@ async function precedentFor(visit: Visit, fingerprint: string): Promise<StepOutc
   return tree === now && !(await changedIgnoredFiles(run)) ? earlier : null;
 }
 
-/** Does a step's work, unless the run is a fork that can take over its outcome. */
-export async function unlessReused(
-  visit: Visit,
-  work: { context: unknown; once?: boolean },
-  perform: () => Promise<StepOutcome>,
-): Promise<StepOutcome> {
+interface Work {
+  context: unknown;
+  once?: boolean;
+}
+
+/** The outcome that a fork takes over, if any. A `once` step that has run before holds instead. */
+async function takenOver(visit: Visit, fingerprint: string, once: boolean | undefined): Promise<StepOutcome | null> {
   const { run, node } = visit;
-  const fingerprint = fingerprintOf(visit, visit.step.hash, work.context);
-  if (run.state.start.fork && node.attempt === 1) {
-    const { precedent } = run.host;
-    if (work.once) {
-      const names = [node.identity ?? node.address, fingerprint];
-      const ranBefore = await recall(visit, 'precedent', 'fact', () =>
-        names.some((name) => precedent?.performed.has(name)),
-      );
-      if (ranBefore) await holdBeforeRepeat(visit, 'fork', 'has run in a run that this one is a fork of');
-    } else if (!visit.fresh) {
-      const earlier = await recall(visit, 'precedent', 'fact', () => precedentFor(visit, fingerprint));
-      if (earlier) return { ...earlier, reused: true };
-    }
+  if (!once) return visit.fresh ? null : recall(visit, 'precedent', 'fact', () => precedentFor(visit, fingerprint));
+  const names = [node.identity ?? node.address, fingerprint];
+  const hasRun = (): boolean => names.some((name) => run.host.precedent?.performed.has(name));
+  if (await recall(visit, 'precedent', 'fact', hasRun)) {
+    await holdBeforeRepeat(visit, 'fork', 'has run in a run that this one is a fork of');
   }
-  return { fingerprint, ...(await perform()) };
+  return null;
+}
+
+/** Does a step's work, unless the run is a fork that can take over its outcome. */
+export function unlessReused(visit: Visit, work: Work, perform: () => Promise<StepOutcome>): Promise<StepOutcome> {
+  const fingerprint = fingerprintOf(visit, visit.step.hash, work.context);
+  const anew = (): Promise<StepOutcome> => perform().then((outcome) => ({ fingerprint, ...outcome }));
+  if (!visit.run.state.start.fork || visit.node.attempt > 1) return anew();
+  return takenOver(visit, fingerprint, work.once).then((earlier) => (earlier ? { ...earlier, reused: true } : anew()));
 }

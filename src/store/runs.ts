@@ -13,6 +13,10 @@ const PAGE_CHARACTERS = 1 << 20;
 /** The events of the run `@number` that come after the seq `@after`. */
 const EVENTS = 'events WHERE id > (@number << 32) + CAST(@after AS INTEGER) AND id < (@number + 1) << 32';
 const LAST_SEQ = `SELECT id & 0xffffffff AS seq FROM ${EVENTS} ORDER BY id DESC LIMIT 1`;
+const ROWS_AT_ONCE = 32;
+// The whole transaction is given up after a fault, so FAIL spares SQLite a journal for the statement alone.
+const INSERT_EVENT = 'INSERT OR FAIL INTO events VALUES ((? << 32) | ?, ?, ?)';
+const INSERT_EVENTS = INSERT_EVENT + ', ((? << 32) | ?, ?, ?)'.repeat(ROWS_AT_ONCE - 1);
 
 export type NewRun = Parameters<Store['create']>[0];
 
@@ -28,11 +32,16 @@ export function insertRun(db: Db, { run, project, planId, program }: NewRun): nu
 function appendEntries(db: Db, run: string, number: number, entries: Batch['entries']): void {
   let last = db.get<{ seq: number }>(LAST_SEQ, { number, after: 0 })?.seq ?? 0;
   const stowed = stower(db, run);
-  for (const { event, json, hash } of entries) {
-    if (event.seq !== ++last) {
-      throw new HeddleError('STORE-001', `Event ${event.seq} of the run ${run} is out of turn: ${last} is next.`);
+  for (let from = 0; from < entries.length; ) {
+    const rows = entries.length - from >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
+    const values: unknown[] = [];
+    for (const { event, json, hash } of entries.slice(from, (from += rows))) {
+      if (event.seq !== ++last) {
+        throw new HeddleError('STORE-001', `Event ${event.seq} of the run ${run} is out of turn: ${last} is next.`);
+      }
+      values.push(number, last, hash, stowed(json));
     }
-    db.run('INSERT INTO events VALUES ((? << 32) | ?, ?, ?)', number, last, hash, stowed(json));
+    db.run(rows === 1 ? INSERT_EVENT : INSERT_EVENTS, values);
   }
 }
 

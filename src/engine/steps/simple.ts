@@ -20,9 +20,9 @@ function resultFrom(value: Json): string {
 }
 
 export async function toolStep(visit: Visit<ToolStep>): Promise<StepOutcome> {
-  const { tool, returns } = visit.step;
+  const { tool, returns, inputs } = visit.step;
   const signature = visit.frame.program.tools[tool];
-  const args = lessLeftOut(await inputsOf(visit), signature?.input ?? {});
+  const args = inputs.length === 0 ? {} : lessLeftOut(await inputsOf(visit), signature?.input ?? {});
   return unlessReused(visit, { context: args, once: signature?.once }, async () => {
     const { ok, code, output, details } = await callTool(visit, 'tool', tool, args, false);
     if (!ok) throw new HeddleError(code as Code, asText(output), { details });
