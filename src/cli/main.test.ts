@@ -30,6 +30,11 @@ test('a refusal is one message or one document, with exit 2', async () => {
   expect(broken.stderr.match(/Unknown key/g)).toHaveLength(1);
 });
 
+test("explain lists a tool's arguments", async () => {
+  const { stdout } = await scratch().exec('heddle', 'explain', 'search');
+  expect(stdout).toMatch(/Inputs\n {2}pattern <string.*regular expression.*\(required\)\n {2}path <string>/);
+});
+
 test('help as JSON is plain text', async () => {
   expect((await scratch().heddle('--help')).help).toMatch(/^Heddle runs/);
 });

@@ -15,6 +15,17 @@ function orNone(lines: string[]): string[] {
   return lines.length > 0 ? lines : NONE;
 }
 
+/** A tool has arguments, which are not flags. */
+function argumentLines(inputs: Schema): string[] {
+  const required = Array.isArray(inputs.required) ? inputs.required : [];
+  const rows = Object.entries(isObject(inputs.properties) ? inputs.properties : {}).map(([name, stated]) => {
+    const description = isObject(stated) && typeof stated.description === 'string' && stated.description.trim();
+    const notes = [description, required.includes(name) && dim('(required)')];
+    return [`${cyan(name)} <${describeType(fieldOf(inputs, name) ?? {})}>`, notes.filter(Boolean).join(' ')];
+  });
+  return table(rows);
+}
+
 function outputLines({ kind, outputs }: Explanation): string[] {
   if (!isObject(outputs.properties)) return kind === 'tool' ? [`  ${describeType(outputs)}`] : [];
   const typeOf = (name: string): Schema => fieldOf(outputs, name) ?? {};
@@ -67,7 +78,7 @@ export async function explain(invocation: Invocation): Promise<void> {
   present(invocation, contract, () => [
     `${bold(name)} ${dim(`· ${kind}`)}`,
     ...(description ? [description.trim()] : []),
-    ...section('Inputs', orNone(inputLines(contract.parameters))),
+    ...section('Inputs', orNone(kind === 'tool' ? argumentLines(contract.inputs) : inputLines(contract.parameters))),
     ...section('Outputs', orNone(outputLines(contract))),
     ...section('Results', table([[results.join(', ') || dim('none')]])),
     ...section('Errors', table([[errors.join(', ') || dim('none')]])),
