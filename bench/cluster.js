@@ -9,7 +9,7 @@ import { ENGINES, whyNoPeers } from './peers/engines.js';
 const [STEPS, HELD, ITEMS, MODEL_MS, LIMIT, LOWER_LIMIT] = [1000, 1000, 300, 1000, 24, 10];
 /** Temporal's own step gets no cheaper as its history grows, and 1,000 of them take minutes. */
 const TEMPORAL_STEPS = 100;
-const HOLDING_AT_ONCE = 10;
+const HOLDING_AT_ONCE = 4;
 
 const count = (number) => number.toLocaleString('en-US');
 const upTo = (length) => Array.from({ length }, (_, at) => at);
