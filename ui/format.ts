@@ -1,4 +1,5 @@
 import type { UsageView } from '../src/journal/views.ts';
+import { dollars } from '../src/program/dollars.ts';
 
 const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
   ['day', 86_400_000],
@@ -26,13 +27,9 @@ export function amount(number: number): string {
   return number.toLocaleString('en-US');
 }
 
-export function money(usd: number): string {
-  return usd.toLocaleString('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: usd < 0.1 ? 4 : 2 });
-}
-
 /** Empty where nothing was spent. A price that is not known is never shown as none. */
 export function spent({ usd }: UsageView): string {
-  return usd === null ? 'cost unknown' : usd > 0 ? money(usd) : '';
+  return usd === null ? 'cost unknown' : usd > 0 ? dollars(usd) : '';
 }
 
 export function tokens({ input_tokens, output_tokens }: UsageView): string {

@@ -1,4 +1,5 @@
 import type { UsageView } from '../journal/views.ts';
+import { dollars } from '../program/dollars.ts';
 import { columns } from './outlets.ts';
 import { bold, printable } from './style.ts';
 
@@ -60,10 +61,6 @@ export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
-}
-
-export function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2).replace(/(\.\d\d\d*?)0+$/, '$1')}`;
 }
 
 /** Empty where nothing was spent. */

@@ -1,4 +1,4 @@
-/** One word of a command that a person will paste into a shell. */
+/** One word for a shell, which reads it exactly as it is. Between single quotes, only a single quote means anything. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
+import { shellWord } from '../program/shell-word.ts';
 import type { Closable } from './idle.ts';
 import { MarkedOutput } from './marked-output.ts';
-import { quoted } from './shell-text.ts';
 import { type Plan, type Started, supervise } from './supervisor.ts';
 
 // A resident is a shell that is the first process of a sandbox, and starts one command after another in it.
@@ -20,7 +20,7 @@ const NOT_STARTED = '---';
  * other, a mark with its exit status ends each stream.
  */
 function preamble(scratch: string[], separate: boolean): string {
-  const entries = scratch.flatMap((folder) => [`${quoted(folder)}/*`, `${quoted(folder)}/.*`]).join(' ');
+  const entries = scratch.flatMap((folder) => [`${shellWord(folder)}/*`, `${shellWord(folder)}/.*`]).join(' ');
   return `exec 7>&2 2>/dev/null
     HEDDLE_look() { set -- ${entries}; HEDDLE_now="$*"; }
     HEDDLE_mark() { printf %s%3s "$@"; ${separate ? 'printf %s%3s "$@" >&7;' : ''} }
@@ -34,9 +34,9 @@ function preamble(scratch: string[], separate: boolean): string {
 
 /** The pipes are opened anew, so that no flag that one command sets on them, such as O_NONBLOCK, reaches the next. */
 function lineFor(argv: string[], env: Record<string, string>, mark: string): string {
-  const exports = Object.entries(env).map((entry) => `export ${quoted(entry.join('='))};`);
+  const exports = Object.entries(env).map((entry) => `export ${shellWord(entry.join('='))};`);
   const unstarted = `trap 'printf %s ${mark}${NOT_STARTED}' EXIT;`;
-  const command = `(${exports.join(' ')} ${unstarted} exec ${quoted(...argv)})`;
+  const command = `(${exports.join(' ')} ${unstarted} exec ${argv.map(shellWord).join(' ')})`;
   return `${command} </dev/null >/proc/self/fd/1 2>/proc/self/fd/7 7>&-; HEDDLE_done ${mark} $?\n`;
 }
 

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
+import { shellWord } from '../program/shell-word.ts';
 import { withoutInherited } from './descriptors.ts';
 import type { Closable } from './idle.ts';
 import { hasStarted, namespaceGone } from './namespace.ts';
 import { isExecutable, systemProgram } from './programs.ts';
-import { quoted } from './shell-text.ts';
 import { type Shape, scriptFor, WORDS } from './supervisor-script.ts';
 
 /** A process to start, with any sandbox already wrapped around it. */
@@ -121,7 +121,7 @@ export async function openSupervisor(
     start(plan) {
       for (const [index, input] of (plan.inputs ?? []).entries()) send(FIRST_INPUT + index, input);
       // The braces make a list that was cut short a syntax error, and not another command.
-      send(WORDS, `{ set -- ${quoted(...plan.argv)}; }`);
+      send(WORDS, `{ set -- ${plan.argv.map(shellWord).join(' ')}; }`);
       return started;
     },
     close: () => send(WORDS),

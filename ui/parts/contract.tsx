@@ -1,7 +1,8 @@
 import { Fragment, type ReactNode } from 'react';
 import type { Effects } from '../../src/program/contract.ts';
+import { dollars } from '../../src/program/dollars.ts';
 import type { Field, WorkflowView } from '../../src/server/views.ts';
-import { amount, money } from '../format.ts';
+import { amount } from '../format.ts';
 import { Link, workflowPath } from '../router.tsx';
 
 type Entry = [term: string, meaning: ReactNode];
@@ -48,7 +49,7 @@ export function Contract({ contract, fields, outputs }: WorkflowView): ReactNode
     ['agent turns', bound(bounds.agent_turns)],
     ['commands', bound(bounds.commands)],
     ['call depth', bound(bounds.depth)],
-    ['cost', bound(bounds.usd, money)],
+    ['cost', bound(bounds.usd, dollars)],
   ];
   const others = implementations.map(
     (each): Entry => [each, <Link key={each} to={workflowPath(`${name}@${each}`)}>{`${name}@${each}`}</Link>],

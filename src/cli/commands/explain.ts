@@ -1,11 +1,12 @@
 import type { Bounds, Effects, Guarantees } from '../../program/contract.ts';
+import { dollars } from '../../program/dollars.ts';
 import type { BackendPromises, Explanation } from '../../project/api.ts';
 import { isObject, type Schema } from '../../schema/json.ts';
 import { describeType, fieldOf } from '../../schema/shape.ts';
 import { type Invocation, word } from '../invocation.ts';
 import { present } from '../output.ts';
 import { bold, cyan, dim } from '../style.ts';
-import { dollars, grouped, section, table } from '../text.ts';
+import { grouped, section, table } from '../text.ts';
 import { implementationLines, inputLines } from '../views/parameters.ts';
 import { mark } from '../views/status.ts';
 

@@ -1,7 +1,8 @@
 import type { RunEvent, RunStart, ToolCall } from '../../journal/events.ts';
+import { dollars } from '../../program/dollars.ts';
 import { asText } from '../../program/template.ts';
 import { bold, dim, red } from '../style.ts';
-import { dollars, dotted, headline } from '../text.ts';
+import { dotted, headline } from '../text.ts';
 import { quoteLines } from './report.ts';
 import { mark, spending, tinted, warning } from './status.ts';
 
