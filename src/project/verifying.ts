@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { signingKey } from '../store/key.ts';
 import type { Verdict } from './api.ts';
@@ -6,11 +6,13 @@ import type { Context } from './context.ts';
 import { verifyFile, verifyRun } from './proof/verify.ts';
 import { runId } from './stored.ts';
 
+const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
+
 export async function verify(context: Context, runOrFile: string, signer?: string): Promise<Verdict> {
   const key = context.key ?? (await (await context.cluster())?.key()) ?? signingKey(context.home);
   const signers = [key.signer, ...(signer === undefined ? [] : [signer])];
   const file = resolve(context.cwd, runOrFile);
-  if (existsSync(file) || /[./\\]/.test(runOrFile)) return verifyFile(file, signers);
+  if (/[./\\]/.test(runOrFile) || isFile(file)) return verifyFile(file, signers);
   const store = await context.store();
   return verifyRun(store, await runId(store, runOrFile), signers);
 }

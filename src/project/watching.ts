@@ -24,8 +24,10 @@ export async function showRun(store: Store, run: string): Promise<RunDetail> {
   return { ...summarise(history.state), steps: stepSummaries(history) };
 }
 
-export function noSuchStep(run: string, address: string): HeddleError {
-  return new HeddleError('RUN-011', `The run ${run} has no step at "${address}". "heddle show ${run}" lists them.`);
+function noSuchStep(run: string, address: string): HeddleError {
+  const visit = address.includes('#') ? '' : ` An address has the visit's number, as in "${address || 'plan'}#1".`;
+  const fix = `${visit} "heddle show ${run}" lists them.`;
+  return new HeddleError('RUN-011', `The run ${run} has no step at "${address}".${fix}`);
 }
 
 export async function showStep(store: Store, run: string, address: string): Promise<StepDetail> {

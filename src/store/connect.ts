@@ -23,7 +23,7 @@ export function connect(file: string, options: Database.Options): Database.Datab
   } catch (error) {
     const [cause = ''] = messageOf(error).split('\n');
     if (!/bindings file|\.node\b|Cannot find module/.test(cause)) throw error;
-    const fix = 'Run "npm rebuild better-sqlite3" where Heddle is installed.';
+    const fix = 'Run "npm rebuild better-sqlite3" where Heddle is installed, with its install script allowed.';
     throw new HeddleError('STORE-001', `SQLite is not built for Node ${process.versions.node}. ${fix}`);
   }
 }

@@ -10,7 +10,7 @@ import { withWatches } from './protected-search.ts';
 import type { Repository } from './repository.ts';
 import { inSharedSandbox, mayShareSandbox } from './reuse.ts';
 import { type Rules, rulesOf } from './rules.ts';
-import { type Job, needsProxy, requireEnforceable, type Sandbox } from './sandbox.ts';
+import { type Job, needsProxy, OR_OFF, requireEnforceable, type Sandbox } from './sandbox.ts';
 import type { Site } from './site.ts';
 import { superviseAhead } from './spares.ts';
 import { type Plan, type Started, type Streams, supervise } from './supervisor.ts';
@@ -64,7 +64,8 @@ export function startFailure(name: string | undefined, reason: string): HeddleEr
 function rulesInTest(command: Service, sandbox: Sandbox): Rules {
   if (sandbox.state === 'on') return { ...rulesOf(command, true), confined: true, net: [], inTest: true };
   const fix = 'Give it an answer in the test, as {exit: 0, stdout: TEXT}.';
-  throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${sandbox.detail}`);
+  const why = sandbox.detail.replace(` ${OR_OFF}`, '');
+  throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${why}`);
 }
 
 /** The one way by which any command starts, so the one place where its authority is enforced. */

@@ -28,7 +28,7 @@ export type Sandbox =
   | { state: 'off' | 'missing'; detail: string };
 
 const SEATBELT = '/usr/bin/sandbox-exec';
-const OR_OFF = 'On a disposable machine, "sandbox: off" in .heddle/config.yaml runs commands without one.';
+export const OR_OFF = 'On a disposable machine, "sandbox: off" in .heddle/config.yaml runs commands without one.';
 const trials = new Map<string, Promise<string | undefined>>();
 
 /** The sandbox that is installed, which may yet turn out not to work here. */
