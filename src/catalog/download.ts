@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../program/errors.ts';
 import { clip } from '../program/template.ts';
-import { entriesOf, git } from '../workspace/git.ts';
+import { entriesOf, git } from '../workspace/git/git.ts';
 import { type Address, lessCredentials } from './address.ts';
 import type { Env } from './places.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { DEFAULT_LIMITS } from '../program/settings.ts';
-import { check } from './check.ts';
 import { checked, codes, contract, finding, on, RUN, sourcesOf, steps } from './check.fixture.ts';
+import { check } from './check.ts';
 import { interfaceOf } from './interface.ts';
 
 const mcp = (name) => ({ name, description: '', input: { type: 'object' }, output: {}, needs: 'tools' });

@@ -3,7 +3,7 @@ import type { Hook, Source } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Body } from './body.ts';
 import { isCommandInput } from './references.ts';
-import { type Command, type Node, NONE, positionOf } from './unit.ts';
+import { type Command, NONE, type Node, positionOf } from './unit.ts';
 
 function takesCommand({ callee }: Node, name: string): boolean {
   return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;

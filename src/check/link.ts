@@ -3,7 +3,7 @@ import type { SkillUse } from '../program/program.ts';
 import { linkAgent, refuseTool } from './capabilities.ts';
 import { refuse } from './findings.ts';
 import type { Missing, SourceFile } from './sources.ts';
-import { type Node, NONE, type Unit, type World } from './unit.ts';
+import { NONE, type Node, type Unit, type World } from './unit.ts';
 
 export interface Linker {
   world: World;

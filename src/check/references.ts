@@ -5,7 +5,7 @@ import type { Schema } from '../schema/json.ts';
 import { arrayOf, fieldOf, itemsOf, objectOf, schemaOfValue, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
 import { BARE_RUN, type Dangling, unknownField, unknownInput, unknownName } from './dangling.ts';
-import { type Node, NONE } from './unit.ts';
+import { NONE, type Node } from './unit.ts';
 
 /** Where a reference stands: in a step, or with none, in `outputs`. A template may name its step's own inputs. */
 export interface Site {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseBudget } from '../program/budget-text.ts';
-import { parseDays } from './flag-values.ts';
 import { insist, parse } from './arguments.ts';
+import { parseDays } from './flag-values.ts';
 import { inputsFrom, runFlags } from './inputs.ts';
 
 const input = (name, schema, kind = 'str') => ({ name, kind, schema, required: false });

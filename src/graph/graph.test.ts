@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checked, on, RUN, steps } from '../check/check.fixture.ts';
+import { programGraph } from './drawing.ts';
 import { layOut } from './layout.ts';
 import { toMermaid } from './mermaid.ts';
-import { programGraph } from './drawing.ts';
 import { toSvg } from './svg.ts';
 
 const graphFor = async (files) => programGraph((await checked(files)).program());

@@ -1,7 +1,7 @@
 import type { OutputField } from '../program/program.ts';
 import { listOf, oneOrMany, someOf } from './collections.ts';
 import { hooks } from './commands.ts';
-import { type Read, refine, refuse, either, shaped } from './reader.ts';
+import { either, type Read, refine, refuse, shaped } from './reader.ts';
 import { record } from './record.ts';
 import { filled, flag, located, matching, name, oneOf, text } from './scalars.ts';
 import type { SkillsSyntax } from './syntax.ts';

@@ -1,7 +1,7 @@
 import { type Allow, type Grant, NO_PERMITS, type Permits } from '../program/authority.ts';
 import type { Budget } from '../program/budget.ts';
 import { listOf } from './collections.ts';
-import { mismatch, type Read, refine, either, shaped } from './reader.ts';
+import { either, mismatch, type Read, refine, shaped } from './reader.ts';
 import { record } from './record.ts';
 import { amount, filled, flag, innerPath, matching, numberThat, positive, variableName } from './scalars.ts';
 import { isNull } from './tree.ts';

@@ -3,7 +3,7 @@ import type { Json } from '../schema/json.ts';
 import { json, listOf, oneOrMany, pairsOf, someOf } from './collections.ts';
 import { argv } from './commands.ts';
 import { compact } from './objects.ts';
-import { mismatch, type Read, refine, refuse, either } from './reader.ts';
+import { either, mismatch, type Read, refine, refuse } from './reader.ts';
 import { onlyKey, record } from './record.ts';
 import { flag, located, text } from './scalars.ts';
 import type { BindingSyntax } from './syntax.ts';

@@ -1,5 +1,5 @@
 import type { Json } from '../schema/json.ts';
-import { mismatch, type Read, type Reading, refine, refuse, either, shaped, shapeOf } from './reader.ts';
+import { either, mismatch, type Read, type Reading, refine, refuse, shaped, shapeOf } from './reader.ts';
 import { matching } from './scalars.ts';
 import { type Entry, isNull, type Node, quote } from './tree.ts';
 

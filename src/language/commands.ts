@@ -4,7 +4,7 @@ import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import type { Template } from '../program/template.ts';
 import { listOf, oneOrMany, pairsOf, someOf } from './collections.ts';
 import { compact } from './objects.ts';
-import { mismatch, type Read, refine, refuse, either, shaped } from './reader.ts';
+import { either, mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import { record } from './record.ts';
 import { flag, innerPath, matching, numberThat, variableName, word } from './scalars.ts';
 import { fixed, programName, template } from './templates.ts';

@@ -5,7 +5,7 @@ import { budget, permits } from './authority.ts';
 import { bindings, callArguments } from './bindings.ts';
 import { listOf, someOf } from './collections.ts';
 import { script } from './commands.ts';
-import { mismatch, type Read, refine, refuse, either } from './reader.ts';
+import { either, mismatch, type Read, refine, refuse } from './reader.ts';
 import { onlyKey, record } from './record.ts';
 import { amount, count, filled, flag, located, matching, name, oneOf, positive, tier, word } from './scalars.ts';
 import type { ConditionSyntax } from './syntax.ts';

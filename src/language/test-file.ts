@@ -3,7 +3,7 @@ import type { Expectation, TestCase, TestDecision } from '../program/test-case.t
 import { ANSWER_KEYS } from './answers.ts';
 import { json, listOf, mapOf, oneOrMany, someOf } from './collections.ts';
 import type { Text } from './diagnostics.ts';
-import { type Read, readSource, refine, refuse, either } from './reader.ts';
+import { either, type Read, readSource, refine, refuse } from './reader.ts';
 import { onlyKey, record } from './record.ts';
 import { filled, located, matching, numberThat, oneOf, text, word } from './scalars.ts';
 import type { At } from './syntax.ts';

@@ -4,7 +4,7 @@ import { KINDS } from '../language/step-keys.ts';
 import { isStray } from '../language/step-kinds.ts';
 import { childOf, type Mapping } from '../language/tree.ts';
 import { ENGINE_RESULTS } from '../program/routes.ts';
-import type { Definition, NameKind } from '../project/draft.ts';
+import type { Definition, NameKind } from '../project/workflows/draft.ts';
 import { JSON_TYPES } from '../schema/keywords.ts';
 import { type Cursor, cursorAt, MARK } from './cursor.ts';
 import { descriptionOf, propertiesOf, shapesAt } from './grammar.ts';

@@ -1,7 +1,7 @@
 import type { Hover } from 'vscode-languageserver';
 import type { Contract } from '../program/contract.ts';
 import type { Reference } from '../program/template.ts';
-import type { Definition } from '../project/draft.ts';
+import type { Definition } from '../project/workflows/draft.ts';
 import { own, type Schema } from '../schema/json.ts';
 import { describeType } from '../schema/shape.ts';
 import { cursorAt } from './cursor.ts';

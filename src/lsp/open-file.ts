@@ -2,7 +2,7 @@ import type { Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { FileKind } from '../language/json-schemas.ts';
 import { parseWorkflow } from '../language/workflow.ts';
-import type { Draft } from '../project/draft.ts';
+import type { Draft } from '../project/workflows/draft.ts';
 
 /** One of Heddle's files, as the editor has it now. */
 export interface OpenFile {

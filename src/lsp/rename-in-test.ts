@@ -2,8 +2,8 @@ import { parseData } from '../language/data.ts';
 import { childOf, type Mapping, type Node, type Scalar } from '../language/tree.ts';
 import { parseYaml } from '../language/yaml/parse.ts';
 import { DEFAULT_LIMITS } from '../program/settings.ts';
-import type { DraftTest } from '../project/draft.ts';
 import type { Part } from '../project/testing/outline.ts';
+import type { DraftTest } from '../project/workflows/draft.ts';
 import type { JsonObject } from '../schema/json.ts';
 import type { Change } from './open-file.ts';
 

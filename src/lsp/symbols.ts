@@ -1,7 +1,7 @@
 import type { BindingSyntax, Located, Mention, StepSyntax, WorkflowSyntax } from '../language/syntax.ts';
 import { parseWorkflow } from '../language/workflow.ts';
 import type { Reference } from '../program/template.ts';
-import type { NameKind } from '../project/draft.ts';
+import type { NameKind } from '../project/workflows/draft.ts';
 import type { OpenFile, Span } from './open-file.ts';
 
 /** One place where a name is written. A branch's name is `STEP.BRANCH`. */

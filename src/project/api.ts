@@ -7,8 +7,8 @@ import type { Contract } from '../program/contract.ts';
 import type { Diagnostic } from '../program/errors.ts';
 import type { Input, Program } from '../program/program.ts';
 import type { Json, JsonObject, Schema } from '../schema/json.ts';
-import type { Draft } from './draft.ts';
 import type { TestOptions, TestReport, TestResult } from './testing/report.ts';
+import type { Draft } from './workflows/draft.ts';
 
 /** A tool written in TypeScript, for `invoke: {tool}` steps and for agents. */
 export interface FunctionTool {

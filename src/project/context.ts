@@ -10,7 +10,7 @@ import type { SigningKey } from '../store/key.ts';
 import type { Store } from '../store/store.ts';
 import type { FunctionTool, ProjectOptions } from './api.ts';
 import type { Cluster } from './cluster/cluster.ts';
-import { signatureOf } from './function-tools.ts';
+import { signatureOf } from './runs/function-tools.ts';
 
 /** What a front end or a test may put in the place of this machine's own. */
 export interface Parts {

@@ -5,7 +5,7 @@ import type { ClusterSettings } from '../program/cluster.ts';
 import { HeddleError } from '../program/errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { signingKey } from '../store/key.ts';
-import { sandboxState } from '../workspace/sandbox.ts';
+import { sandboxState } from '../workspace/sandbox/sandbox.ts';
 import type { Health } from './api.ts';
 import { type Context, catalogOf } from './context.ts';
 

@@ -3,15 +3,15 @@ import type { Json } from '../schema/json.ts';
 import type { Store } from '../store/store.ts';
 import type { DriveOptions, Project, ProjectOptions } from './api.ts';
 import { type Context, openContext, type Parts } from './context.ts';
-import { asJson } from './function-tools.ts';
-import type * as Requests from './requests.ts';
+import { asJson } from './runs/function-tools.ts';
+import type * as Requests from './runs/requests.ts';
 
 // Each operation loads only its own code, since a command's start-up is most of its time.
-const describing = () => import('./describing.ts');
-const starting = () => import('./starting.ts');
-const stored = () => import('./stored.ts');
-const typedSecrets = () => import('./typed-secrets.ts');
-const watching = () => import('./watching.ts');
+const describing = () => import('./workflows/describing.ts');
+const starting = () => import('./runs/starting.ts');
+const stored = () => import('./runs/stored.ts');
+const typedSecrets = () => import('./runs/typed-secrets.ts');
+const watching = () => import('./runs/watching.ts');
 
 async function located(context: Context, prefix: string): Promise<[Store, string]> {
   const store = await context.store();
@@ -27,9 +27,9 @@ async function request<Said extends Json | undefined>(
   wish: (requests: typeof Requests, said: Said) => Requests.Wish,
 ): Promise<RunSummary> {
   const [, run] = await located(context, prefix);
-  const { deliver } = await import('./delivery.ts');
+  const { deliver } = await import('./runs/delivery.ts');
   const masked = said === undefined ? said : await (await typedSecrets()).saidTo(context, run, said);
-  return deliver(context, { run, wish: wish(await import('./requests.ts'), masked), options });
+  return deliver(context, { run, wish: wish(await import('./runs/requests.ts'), masked), options });
 }
 
 /** `openProject`, with a store or an agent of the caller's own. */
@@ -41,16 +41,17 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     root,
     list: async () => (await describing()).listWorkflows(context),
     check: async (targets = [], { strict = false } = {}) =>
-      (await import('./checking.ts')).checkFiles(context, targets, strict),
+      (await import('./workflows/checking.ts')).checkFiles(context, targets, strict),
     draft: async (path, unsaved, kind) =>
-      (await import('./drafting.ts')).openDraft(context, path, unsaved, kind === 'test'),
+      (await import('./workflows/drafting.ts')).openDraft(context, path, unsaved, kind === 'test'),
     explain: async (callable) => (await describing()).explain(context, callable),
     program: async (workflow) => (await describing()).programNamed(context, workflow),
-    graph: async (workflow, options) => (await import('./graphing.ts')).pictureOf(context, workflow, options?.format),
+    graph: async (workflow, options) =>
+      (await import('./workflows/graphing.ts')).pictureOf(context, workflow, options?.format),
     parameters: async (workflow) => (await describing()).parametersOf(context, workflow),
     callables: async () => (await describing()).callables(context),
-    types: async () => (await import('./declarations.ts')).writeDeclarations(context),
-    lock: async () => (await import('./locking.ts')).lockProject(context),
+    types: async () => (await import('./workflows/declarations.ts')).writeDeclarations(context),
+    lock: async () => (await import('./workflows/locking.ts')).lockProject(context),
     health: async () => (await import('./health.ts')).healthOf(context),
     test: async (files = [], options = {}) => (await import('./testing/suite.ts')).runTests(context, files, options),
     recordTest: async (run, options) =>
@@ -73,35 +74,36 @@ export function assembleProject(projectOptions: ProjectOptions, parts: Parts): P
     resume: (run, options = {}) =>
       request(context, run, options, options.feedback, ({ toResume }, feedback) => toResume({ ...options, feedback })),
     cancel: (run, options = {}) => request(context, run, options, undefined, ({ toCancel }) => toCancel()),
-    fork: async (run, options = {}) => (await import('./forking.ts')).fork(context, (await at(run))[1], options),
+    fork: async (run, options = {}) => (await import('./runs/forking.ts')).fork(context, (await at(run))[1], options),
     async steer(run, text, options = {}) {
       const [, id] = await at(run);
       const words = await (await typedSecrets()).saidTo(context, id, text);
-      const wish = (await import('./requests.ts')).toSteer(words, options.at);
-      return (await import('./delivery.ts')).leaveWords(context, id, wish);
+      const wish = (await import('./runs/requests.ts')).toSteer(words, options.at);
+      return (await import('./runs/delivery.ts')).leaveWords(context, id, wish);
     },
 
-    runs: async (query = {}) => (await import('./searching.ts')).searchRuns(await context.store(), root, query),
+    runs: async (query = {}) => (await import('./runs/searching.ts')).searchRuns(await context.store(), root, query),
     pinned: async (run) => at(run).then(([store, id]) => store.program(id)),
     summary: async (run) => (await stored()).summaryOf(...(await at(run))),
     show: async (run) => (await watching()).showRun(...(await at(run))),
     step: async (run, address) => (await watching()).showStep(...(await at(run)), address),
     save: async (run, name, options) =>
-      (await import('./saving.ts')).saveScript(context, (await at(run))[1], name, options?.at),
+      (await import('./workflows/saving.ts')).saveScript(context, (await at(run))[1], name, options?.at),
     async *events(run, options) {
       yield* (await watching()).eventsOf(...(await at(run)), options);
     },
     pull: async (run) => (await import('./cluster/pulling.ts')).pullRun(context, (await at(run))[1]),
-    prune: async (options) => (await import('./prune.ts')).prune(context, options?.olderThanDays),
+    prune: async (options) => (await import('./runs/prune.ts')).prune(context, options?.olderThanDays),
 
     async *trace(run) {
       yield* (await import('./proof/trace.ts')).traceOf(...(await at(run)));
     },
     receipt: async (run, options) =>
       (await import('./proof/receipt.ts')).receiptFor(...(await at(run)), options?.frame),
-    verify: async (runOrFile, options) => (await import('./verifying.ts')).verify(context, runOrFile, options?.signer),
+    verify: async (runOrFile, options) =>
+      (await import('./proof/verifying.ts')).verify(context, runOrFile, options?.signer),
 
-    closePort: async (port) => (await import('../workspace/closed-ports.ts')).closePort(context.home, port),
+    closePort: async (port) => (await import('../workspace/sandbox/closed-ports.ts')).closePort(context.home, port),
     close: () => context.close(),
   };
 }

@@ -4,8 +4,8 @@ import type { ToolContext } from '../engine/ports.ts';
 import { type Authority, USER_AUTHORITY } from '../program/authority.ts';
 import { sha256 } from '../program/digest.ts';
 import { HeddleError } from '../program/errors.ts';
-import { borrowedAt } from '../workspace/borrowed.ts';
 import { pathFrom, resolveInside } from '../workspace/paths.ts';
+import { borrowedAt } from '../workspace/writers/borrowed.ts';
 
 const MAX_FILE_MB = 64;
 export const MAX_FILE_BYTES = MAX_FILE_MB * 2 ** 20;

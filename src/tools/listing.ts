@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { ToolContext } from '../engine/ports.ts';
 import { mayRead } from '../program/grants.ts';
-import { entriesOf, type GitOptions, git } from '../workspace/git.ts';
+import { entriesOf, type GitOptions, git } from '../workspace/git/git.ts';
 import { contain, pathFrom } from '../workspace/paths.ts';
 import { systemProgram } from '../workspace/programs.ts';
 import { locate, onDisk, type Place, rootFor } from './files.ts';

@@ -1,10 +1,10 @@
 import { appendFileSync, constants, cpSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { isEnvFile } from '../program/path-patterns.ts';
-import { entriesOf, git } from './git.ts';
-import { contains } from './mounts.ts';
+import { entriesOf, git } from './git/git.ts';
+import { type Repository, repositoryOf } from './git/repository.ts';
 import { pathFrom, realPath } from './paths.ts';
-import { type Repository, repositoryOf } from './repository.ts';
+import { contains } from './sandbox/mounts.ts';
 import type { Env } from './site.ts';
 
 /** Too large to copy for each test, and needed by most commands. */

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { findInstallation, PACKAGE } from './installation.ts';
 import { systemProgram } from './programs.ts';
-import { takeChanges } from './returning.ts';
-import { captureWorkspace } from './transfer.ts';
+import { takeChanges } from './transfer/returning.ts';
+import { captureWorkspace } from './transfer/transfer.ts';
 import { byModel, noBubblewrap, scratch } from './workspace.fixture.ts';
 
 test.skipIf(noBubblewrap)(

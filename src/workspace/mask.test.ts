@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../program/settings.ts';
-import { Capture } from './capture.ts';
+import { Capture } from './commands/capture.ts';
 import { maskerOf } from './mask.ts';
 import { secretsOf } from './secrets.ts';
 

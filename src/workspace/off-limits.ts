@@ -2,9 +2,9 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Workspace } from '../engine/ports.ts';
 import { isWithin } from '../program/path-patterns.ts';
-import { CREDENTIALS } from './credentials.ts';
 import { installationOf, mayChangeInstallation } from './installation.ts';
 import { pathFrom, realPath } from './paths.ts';
+import { CREDENTIALS } from './sandbox/credentials.ts';
 import type { Site } from './site.ts';
 
 /** The state folder and the user's credentials, where the workspace holds them, as a home folder would. */

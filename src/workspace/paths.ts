@@ -4,7 +4,7 @@ import type { Authority } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
 import { mayRead, mayWrite } from '../program/grants.ts';
 import { isEnvFile, isWithin, PROTECTED_FOLDERS } from '../program/path-patterns.ts';
-import { sanction } from './sanctions.ts';
+import { sanction } from './sandbox/sanctions.ts';
 
 const MOST_LINKS = 40;
 

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { NO_PERMITS, narrow, USER_AUTHORITY } from '../program/authority.ts';
 import { DEFAULT_SETTINGS } from '../program/settings.ts';
 import { systemProgram } from './programs.ts';
-import { sandboxState } from './sandbox.ts';
+import { sandboxState } from './sandbox/sandbox.ts';
 import { openWorkspace } from './workspace.ts';
 
 const sandbox = await sandboxState(DEFAULT_SETTINGS, process.env);

@@ -1,18 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import type { Workspace } from '../engine/ports.ts';
-import { runCommand, startService } from './commands.ts';
-import { openGuard } from './guard.ts';
-import { closeIdle } from './idle.ts';
-import type { Launcher } from './launch.ts';
+import { runCommand, startService } from './commands/commands.ts';
+import { closeIdle } from './commands/idle.ts';
+import type { Launcher } from './commands/launch.ts';
+import { repositoryOf } from './git/repository.ts';
+import { diffOf, shownTreeOf, stampOf } from './git/tree.ts';
 import { maskerOf } from './mask.ts';
 import { offLimitsIn } from './off-limits.ts';
 import { realPath } from './paths.ts';
 import { distrust } from './programs.ts';
-import { repositoryOf } from './repository.ts';
-import { sandboxState } from './sandbox.ts';
+import { openGuard } from './sandbox/guard.ts';
+import { sandboxState } from './sandbox/sandbox.ts';
 import { secretsOf } from './secrets.ts';
 import { inRun, type Site } from './site.ts';
-import { diffOf, shownTreeOf, stampOf } from './tree.ts';
 
 /** Starts nothing and writes nothing until it is used. */
 export function openWorkspace(options: Site): Workspace {
@@ -46,10 +46,12 @@ export function openWorkspace(options: Site): Workspace {
     offLimits: offLimitsIn(site),
     tree: async (how) => repository && shownTreeOf(site, repository, how?.first),
     stamp: async () => repository && stampOf(site, repository),
-    ignored: async () => (await import('./ignored.ts')).ignoredOf(site),
+    ignored: async () => (await import('./git/ignored.ts')).ignoredOf(site),
     writers: async () =>
       repository &&
-      (writers ??= import('./writers.ts').then(({ openWriters }) => openWriters(site, repository, openWorkspace))),
+      (writers ??= import('./writers/writers.ts').then(({ openWriters }) =>
+        openWriters(site, repository, openWorkspace),
+      )),
     diff: async (from, to) => (repository ? masker.mask(await diffOf(site, repository, from, to)) : ''),
   };
 }

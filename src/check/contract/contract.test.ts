@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { validate } from '../../schema/validate.ts';
 import { BUILTIN_SIGNATURES } from '../../tools/signatures.ts';
-import { toolContract } from '../check.ts';
 import { contract, on, RUN, steps } from '../check.fixture.ts';
+import { toolContract } from '../check.ts';
 
 const leaf = steps(`name: a, ${RUN}`, `name: b, ${RUN}`);
 const LIST = "inputs: [{name: l, type: 'string[]'}]\n";

@@ -12,7 +12,7 @@ import type { Effects, ToolSignature } from '../../program/contract.ts';
 import { intersect } from '../../program/grants.ts';
 import type { Body } from '../body.ts';
 import { consumedInputs, literal } from '../commands.ts';
-import { calleesOf, type Conduct, type Node, type Traits, type Unit } from '../unit.ts';
+import { type Conduct, calleesOf, type Node, type Traits, type Unit } from '../unit.ts';
 import { merges } from './merges.ts';
 
 export const NO_EFFECTS: Effects = { ...NO_PERMITS, agents: false, agent_writes: false, person: false };

@@ -1,5 +1,5 @@
-import type { RunOptions } from '../../project/api.ts';
 import { parseBudget } from '../../program/budget-text.ts';
+import type { RunOptions } from '../../project/api.ts';
 import { type Attendant, attend, drive, person } from '../drive.ts';
 import { EXIT, flag, type Invocation, isOn, misuse } from '../invocation.ts';
 import { isTerminal } from '../outlets.ts';

@@ -1,5 +1,5 @@
-import { parseScript } from '../../language/javascript/parse.ts';
 import { SUBMITTED_SCRIPT } from '../../journal/fold-steps.ts';
+import { parseScript } from '../../language/javascript/parse.ts';
 import { HeddleError, refusalFor } from '../../program/errors.ts';
 import { type AgentStep, WORKFLOW_TOOL } from '../../program/program.ts';
 import { requireValid } from '../../program/valid.ts';

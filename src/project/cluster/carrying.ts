@@ -1,7 +1,7 @@
 import type { Letter } from '../../journal/records.ts';
 import type { TimedLease } from '../../store/postgres/leases.ts';
 import type { Lease } from '../../store/store.ts';
-import type { Capture } from '../../workspace/transfer.ts';
+import type { Capture } from '../../workspace/transfer/transfer.ts';
 import type { Luggage } from './luggage.ts';
 import type { Writes } from './writes.ts';
 

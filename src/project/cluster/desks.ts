@@ -1,9 +1,9 @@
 import type { ModelRequest } from '../../agents/model.ts';
-import { removeFolder } from '../../workspace/checkouts.ts';
 import { inRun } from '../../workspace/site.ts';
 import { inTurns } from '../../workspace/turns.ts';
-import { requireReady } from '../readiness.ts';
-import { startOf } from '../stored.ts';
+import { removeFolder } from '../../workspace/writers/checkouts.ts';
+import { requireReady } from '../runs/readiness.ts';
+import { startOf } from '../runs/stored.ts';
 import { type Checkout, runIn } from './checkout.ts';
 import type { CommandErrand, ModelErrand, Ran } from './errands.ts';
 import type { Station } from './station.ts';

@@ -1,6 +1,6 @@
 import type { Command, CommandResult } from '../../engine/ports.ts';
 import type { Failure } from '../../program/errors.ts';
-import type { Capture } from '../../workspace/transfer.ts';
+import type { Capture } from '../../workspace/transfer/transfer.ts';
 
 // What a run asks of the worker that holds a seat, as plain JSON.
 

@@ -6,8 +6,8 @@ import { HeddleError } from '../../program/errors.ts';
 import { standingOf } from '../../store/postgres/agenda.ts';
 import type { DriveOptions } from '../api.ts';
 import type { Context } from '../context.ts';
-import { harmless } from '../driving.ts';
-import { startOf, summaryOf } from '../stored.ts';
+import { harmless } from '../runs/driving.ts';
+import { startOf, summaryOf } from '../runs/stored.ts';
 import type { Cluster } from './cluster.ts';
 import { pull } from './pulling.ts';
 

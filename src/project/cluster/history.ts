@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { sha256 } from '../../program/digest.ts';
 import type { Query } from '../../store/postgres/connection.ts';
 import * as stored from '../../store/postgres/histories.ts';
-import { entriesOf, type GitOptions, git } from '../../workspace/git.ts';
-import { gitId } from '../../workspace/objects.ts';
-import { listing } from '../../workspace/protected-search.ts';
-import { checkoutOf } from '../../workspace/returning.ts';
+import { entriesOf, type GitOptions, git } from '../../workspace/git/git.ts';
+import { gitId } from '../../workspace/git/objects.ts';
+import { privately, type RunPlace } from '../../workspace/git/snapshot.ts';
+import { listing } from '../../workspace/sandbox/protected-search.ts';
 import { inRun } from '../../workspace/site.ts';
-import { privately, type RunPlace } from '../../workspace/snapshot.ts';
+import { checkoutOf } from '../../workspace/transfer/returning.ts';
 import type { Cluster } from './cluster.ts';
 
 /** How far back a stored commit is looked for. */

@@ -4,10 +4,10 @@ import type { RunStart } from '../../journal/events.ts';
 import { bundlesOf, parcelOf } from '../../store/postgres/agenda.ts';
 import type { Parcel } from '../../store/postgres/appending.ts';
 import type { Query } from '../../store/postgres/connection.ts';
-import { removeFolder } from '../../workspace/checkouts.ts';
+import type { RunPlace } from '../../workspace/git/snapshot.ts';
 import { inRun } from '../../workspace/site.ts';
-import type { RunPlace } from '../../workspace/snapshot.ts';
-import { type Capture, captureWorkspace, restoreWorkspace } from '../../workspace/transfer.ts';
+import { type Capture, captureWorkspace, restoreWorkspace } from '../../workspace/transfer/transfer.ts';
+import { removeFolder } from '../../workspace/writers/checkouts.ts';
 import { layHistory } from './history.ts';
 
 /** Marks a run's folder as a worker's. It is empty unless the last shift here ended with all of it stored. */

@@ -5,17 +5,17 @@ import { sha256 } from '../../program/digest.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { prepareHome } from '../../store/home.ts';
 import { bundlesOf, parcelOf } from '../../store/postgres/agenda.ts';
-import { restoreArtifacts } from '../../workspace/artifacts.ts';
-import { removeFolder } from '../../workspace/checkouts.ts';
-import { git } from '../../workspace/git.ts';
+import { git } from '../../workspace/git/git.ts';
+import { privately, type RunPlace } from '../../workspace/git/snapshot.ts';
 import { realPath } from '../../workspace/paths.ts';
-import { checkoutOf, takeChanges } from '../../workspace/returning.ts';
 import { inRun } from '../../workspace/site.ts';
-import { privately, type RunPlace } from '../../workspace/snapshot.ts';
-import { type Capture, manifestOf, unbundle } from '../../workspace/transfer.ts';
+import { restoreArtifacts } from '../../workspace/transfer/artifacts.ts';
+import { checkoutOf, takeChanges } from '../../workspace/transfer/returning.ts';
+import { type Capture, manifestOf, unbundle } from '../../workspace/transfer/transfer.ts';
+import { removeFolder } from '../../workspace/writers/checkouts.ts';
 import type { Pulled } from '../api.ts';
 import type { Context } from '../context.ts';
-import { startOf, summaryOf } from '../stored.ts';
+import { startOf, summaryOf } from '../runs/stored.ts';
 import type { Cluster } from './cluster.ts';
 
 /** Gives `work` a folder for git objects, apart from the run's own, which a worker on this machine may be using. */

@@ -1,8 +1,8 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dueRuns } from '../../store/postgres/agenda.ts';
-import { removeFolder } from '../../workspace/checkouts.ts';
-import { listing } from '../../workspace/protected-search.ts';
+import { listing } from '../../workspace/sandbox/protected-search.ts';
+import { removeFolder } from '../../workspace/writers/checkouts.ts';
 import { sweepHistories } from './history.ts';
 import { MARK } from './luggage.ts';
 import type { Station } from './station.ts';

@@ -3,7 +3,7 @@ import type { Change, Entry } from '../../store/branch/contents.ts';
 import type { Log } from '../../store/branch/log.ts';
 import type { Replica } from '../../store/branch/replica.ts';
 import { inRun } from '../../workspace/site.ts';
-import { type Capture, captureWorkspace, restoreWorkspace } from '../../workspace/transfer.ts';
+import { type Capture, captureWorkspace, restoreWorkspace } from '../../workspace/transfer/transfer.ts';
 import type { Clone } from './clone.ts';
 
 interface Packed {

@@ -4,11 +4,11 @@ import { HeddleError } from '../../program/errors.ts';
 import { dueBranches, type Whereabouts } from '../../store/branch/log.ts';
 import { type Secret, secretFrom } from '../../store/branch/secret.ts';
 import { prepareHome } from '../../store/home.ts';
-import { git } from '../../workspace/git.ts';
-import { gitId } from '../../workspace/objects.ts';
+import { git } from '../../workspace/git/git.ts';
+import { gitId } from '../../workspace/git/objects.ts';
+import { fetchBranch, fetchCommit, fetchInto, originOf, pushCommit } from '../../workspace/git/remote.ts';
+import { repositoryOf } from '../../workspace/git/repository.ts';
 import { pathFrom, realPath } from '../../workspace/paths.ts';
-import { fetchBranch, fetchCommit, fetchInto, originOf, pushCommit } from '../../workspace/remote.ts';
-import { repositoryOf } from '../../workspace/repository.ts';
 import type { ProjectOptions } from '../api.ts';
 import { openContext } from '../context.ts';
 

@@ -1,8 +1,8 @@
 import type { Tool } from '../../engine/ports.ts';
 import type { RunStart } from '../../journal/events.ts';
 import { HeddleError } from '../../program/errors.ts';
-import { publishWorkspace } from '../../workspace/publishing.ts';
-import { originOf } from '../../workspace/remote.ts';
+import { publishWorkspace } from '../../workspace/git/publishing.ts';
+import { originOf } from '../../workspace/git/remote.ts';
 import type { Env, Site } from '../../workspace/site.ts';
 import { OPEN_PULL_REQUEST } from '../signatures.ts';
 import { openForge } from './client.ts';
