@@ -58,11 +58,19 @@ async function prompt({ sessionId, prompt: [{ text }] }) {
       const rawOutput = outcome.optionId === 'allow_once' ? String(execSync(`(${command}) 2>&1; true`)) : 'refused';
       update(sessionId, { sessionUpdate: 'tool_call_update', ...toolCall, status: 'completed', rawOutput });
     },
+    async ask(toolCallId, kinds) {
+      const options = kinds.map((kind) => ({ kind, optionId: kind, name: kind }));
+      const toolCall = { toolCallId, title: 'Deploy', kind: 'execute' };
+      const { outcome } = await client.ask('session/request_permission', { sessionId, toolCall, options });
+      moves.say(`[${outcome.optionId ?? outcome.outcome}]`);
+    },
+    askLate: (...args) => cancelled.then(() => moves.ask(...args)),
+    update: (body) => update(sessionId, body),
     usd(more) {
       cost += more;
       update(sessionId, { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: cost, currency: 'USD' } });
     },
-    tokens: (inputTokens, outputTokens) => (response.usage = { inputTokens, outputTokens }),
+    tokens: (inputTokens, outputTokens, more) => (response.usage = { inputTokens, outputTokens, ...more }),
     status: (type) =>
       update(sessionId, { sessionUpdate: 'session_info_update', _meta: { codex: { threadStatus: { type } } } }),
     stop: (reason) => (response.stopReason = reason),

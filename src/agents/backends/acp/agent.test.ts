@@ -110,6 +110,49 @@ steps:
     expect((await finished).outputs.work).toMatch(/Tabs it is\.$/);
   });
 
+  test('is granted nothing once it is paused, and a call that it left open does not keep a person out', async () => {
+    impatient({ call: 0 });
+    const files = {
+      w: 'outputs: [work]\nsteps: [{name: work, agent: dev, workflows: [slow]}]',
+      slow: 'steps: [{name: pause, wait: 0.1}]',
+    };
+    const left = ['update', { sessionUpdate: 'tool_call', toolCallId: 'left', title: 'Build' }];
+    const { folder, project } = open(files, [
+      { on: 'Use tabs', moves: [['ask', 'two', ['allow_once']]] },
+      {
+        on: 'finished_call',
+        moves: [
+          ['sh', 'touch started'],
+          ['askLate', 'one', ['allow_once']],
+        ],
+      },
+      { moves: [left, ['call', 'wf_slow', {}], ['wait']] },
+    ]);
+    const { run, finished } = await project.start('w');
+    await until(() => folder.exists('./started'));
+    await project.steer(run, 'Use tabs.');
+    expect((await finished).outputs.work).toMatch(/\[cancelled\]\s*\[allow_once\]$/);
+  });
+
+  test('has its messages kept apart, and a call listed that it only asked for', async () => {
+    const say = (messageId, text) => [
+      'update',
+      { sessionUpdate: 'agent_message_chunk', messageId, content: { type: 'text', text } },
+    ];
+    const moves = [
+      say('a', 'One'),
+      say('a', '.'),
+      say('b', 'Two.'),
+      ['ask', 'made-up', ['reject_always', 'reject_once']],
+      ['ask', 'real', ['allow_always', 'allow_once']],
+      ['update', { sessionUpdate: 'tool_call_update', toolCallId: 'real', status: 'completed' }],
+    ];
+    const { project } = open({ w: ONE_STEP }, [{ moves }]);
+    const { report, calls } = await project.step((await project.run('w')).run, 'work#1');
+    expect(report).toBe('One.\n\nTwo.[reject_once][allow_once]');
+    expect(calls).toMatchObject([{ tool: 'execute', args: { title: 'Deploy' }, ok: true }]);
+  });
+
   test('that dies fails its step, and the run can be resumed', async () => {
     const { folder, project } = open({ w: ONE_STEP }, [
       {

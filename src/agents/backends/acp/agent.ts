@@ -29,7 +29,7 @@ class AcpAgent implements OuterAgent {
 
   constructor(hire: Hire, settings: Settings) {
     this.hire = hire;
-    this.meter = new Meter(own(settings.prices, hire.model));
+    this.meter = new Meter(own(settings.prices, hire.model), hire.agent.thinksApart);
   }
 
   async attempt(line: Line): Promise<Outcome> {

@@ -10,6 +10,7 @@ import {
   type RequestPermissionResponse,
   type SessionUpdate,
   type Stream,
+  type ToolCallUpdate,
 } from '@agentclientprotocol/sdk/unstable';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { isObject, type Json, type JsonObject } from '../../../schema/json.ts';
@@ -18,6 +19,8 @@ import type { Link } from '../../../tools/mcp/link.ts';
 import type { ToolServer } from './tool-server.ts';
 
 const LOGIN_REQUIRED = RequestError.authRequired().code;
+/** Best first. A refusal is one of them, since `cancelled` would tell the agent that its whole turn is over. */
+const CHOICES = ['allow_once', 'allow_always', 'reject_once', 'reject_always'];
 
 export interface Opening {
   cwd: string;
@@ -29,6 +32,7 @@ export interface Opening {
   /** The session to go on with, if the agent still has it. */
   earlier?: string;
   onUpdate(update: SessionUpdate): void;
+  onAsked(call: ToolCallUpdate): void;
 }
 
 export interface Connection {
@@ -67,8 +71,7 @@ function streamOf({ transport }: Link): Stream {
 
 /** Nobody is there to ask, and the sandbox refuses what the step may not do. */
 function permit({ options }: RequestPermissionRequest): RequestPermissionResponse {
-  const option =
-    options.find(({ kind }) => kind === 'allow_once') ?? options.find(({ kind }) => kind === 'allow_always');
+  const [option] = CHOICES.flatMap((choice) => options.filter(({ kind }) => kind === choice));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }
 
@@ -77,9 +80,13 @@ export async function connect(link: Link, opening: Opening): Promise<Connection>
   const { earlier, login, mode } = opening;
   const stream = streamOf(link);
   await link.transport.start();
-  let prompted = false;
+  let [prompted, cancelled] = [false, false];
   const { agent } = client({ name: IDENTITY.name })
-    .onRequest('session/request_permission', ({ params }) => permit(params))
+    .onRequest('session/request_permission', ({ params }) => {
+      if (cancelled) return { outcome: { outcome: 'cancelled' } };
+      opening.onAsked(params.toolCall);
+      return permit(params);
+    })
     // A session that is loaded tells its whole past first.
     .onNotification('session/update', ({ params }) => (prompted ? opening.onUpdate(params.update) : undefined))
     .connect(stream);
@@ -115,9 +122,12 @@ export async function connect(link: Link, opening: Opening): Promise<Connection>
     session: sessionId,
     isLoaded,
     prompt(text) {
-      prompted = true;
+      [prompted, cancelled] = [true, false];
       return agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
     },
-    cancel: () => void agent.notify('session/cancel', { sessionId }).catch(() => {}),
+    cancel() {
+      cancelled = true;
+      void agent.notify('session/cancel', { sessionId }).catch(() => {});
+    },
   };
 }

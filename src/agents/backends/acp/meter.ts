@@ -7,6 +7,14 @@ function amount(value: unknown): number {
   return typeof value === 'number' && Number.isFinite(value) && value > 0 ? value : 0;
 }
 
+/** Thinking is billed as output. Agents differ on whether `outputTokens` has it already, which the total may tell. */
+function outputOf(tokens: Tokens | null | undefined, thinksApart: boolean): number {
+  const [output, thought] = [amount(tokens?.outputTokens), amount(tokens?.thoughtTokens)];
+  const rest = amount(tokens?.totalTokens) - amount(tokens?.inputTokens) - output;
+  const cached = amount(tokens?.cachedReadTokens) + amount(tokens?.cachedWriteTokens);
+  return thinksApart || rest === thought || rest === thought + cached ? output + thought : output;
+}
+
 /** What an agent's prompts cost: as it says in dollars, else its tokens at the config's price, else unknown. */
 export class Meter {
   /** The session's cost so far, in USD. */
@@ -17,9 +25,11 @@ export class Meter {
   private costKnown = false;
   private context = 0;
   private readonly price: Price | undefined;
+  private readonly thinksApart: boolean;
 
-  constructor(price: Price | undefined) {
+  constructor(price: Price | undefined, thinksApart = false) {
     this.price = price;
+    this.thinksApart = thinksApart;
   }
 
   note({ used, cost }: UsageUpdate): void {
@@ -33,7 +43,7 @@ export class Meter {
 
   /** A prompt has ended. `guess` stands in where the agent counted no tokens. */
   settle(tokens: Tokens | null | undefined, guess: number, costFollows = false): void {
-    const output = amount(tokens?.outputTokens);
+    const output = outputOf(tokens, this.thinksApart);
     // Agents differ on whether `inputTokens` has the cached ones in it.
     const counted = Math.max(amount(tokens?.inputTokens), amount(tokens?.totalTokens) - output);
     const isPaid = this.costKnown || costFollows;

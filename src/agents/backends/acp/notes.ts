@@ -25,13 +25,26 @@ export class Notes {
   /** Codex ends a failed turn as it does any other, with the error as its text. Only its status tells them apart. */
   broken = false;
   private breaks = false;
+  private message: string | undefined;
   private readonly calls = new Map<string, ToolCallUpdate>();
+  private readonly expected = new Map<string, ToolCallUpdate>();
   private readonly served: string[];
   private readonly mask: (text: string) => string;
 
   constructor(mask: (text: string) => string, served: string[]) {
     this.mask = mask;
     this.served = served;
+  }
+
+  /** A prompt begins. An agent need not say what became of the calls that were open when the last one was cancelled. */
+  begin(): void {
+    this.active = false;
+    for (const call of this.calls.values()) if (!isOver(call)) call.status = 'failed';
+  }
+
+  /** Some agents announce a call only by asking permission. Others ask under a made-up id, so an update must follow. */
+  expect(call: ToolCallUpdate): void {
+    if (!this.calls.has(call.toolCallId)) this.expected.set(call.toolCallId, call);
   }
 
   /** Gives the text that the update adds. */
@@ -44,14 +57,17 @@ export class Notes {
     this.heardAt = Date.now();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
-      const known = this.calls.get(update.toolCallId);
+      const known = this.calls.get(update.toolCallId) ?? this.expected.get(update.toolCallId);
+      this.expected.delete(update.toolCallId);
       if (!known && update.sessionUpdate === 'tool_call_update') return '';
       this.calls.set(update.toolCallId, { ...known, ...Object.fromEntries(given), toolCallId: update.toolCallId });
       this.breaks = this.active = true;
     }
     if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return '';
-    const piece = this.breaks && this.text ? `\n\n${update.content.text}` : update.content.text;
-    [this.breaks, this.active] = [false, true];
+    const message = update.messageId ?? this.message;
+    const isNew = this.breaks || message !== (this.message ?? message);
+    const piece = isNew && this.text ? `\n\n${update.content.text}` : update.content.text;
+    [this.breaks, this.active, this.message] = [false, true, message];
     this.text += piece;
     return piece;
   }

@@ -19,6 +19,8 @@ export interface Traits {
   /** The mode in which it leaves every decision to its client. */
   mode?: string;
   reportsCost?: boolean;
+  /** Its thinking is in neither the output nor the total of the tokens that it reports. */
+  thinksApart?: boolean;
   /** It remembers a prompt that was cancelled. Any other agent is told that again. */
   keepsCancelled?: boolean;
   /** The `_meta` of a session, for a step with or without a shell. */
@@ -91,6 +93,7 @@ export const PRESETS: Record<string, AcpAgent & Traits> = {
     preferences: ['.gemini/settings.json', '.gemini/.env'],
     sessions: '.gemini/tmp',
     policy: { flag: '--policy', file: 'builtin/gemini-policy.toml' },
+    thinksApart: true,
     mode: 'default',
   },
 };

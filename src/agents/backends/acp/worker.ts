@@ -70,8 +70,13 @@ export class Worker {
     );
     const served = { ...service, agent: { ...service.agent, ports: [this.server.port] } };
     this.link = childLink(served, workspace, patience.nonsense, parseMessage);
-    const onUpdate = (update: SessionUpdate): void => this.hear(update);
-    const connecting = connect(this.link, { ...opening, cwd: workspace.root, tools: this.server.entry, onUpdate });
+    const connecting = connect(this.link, {
+      ...opening,
+      cwd: workspace.root,
+      tools: this.server.entry,
+      onUpdate: (update) => this.hear(update),
+      onAsked: (call) => this.notes.expect(call),
+    });
     this.connection = await within(patience.start, 'open a session', connecting, signal);
     return this.connection;
   }
@@ -80,7 +85,8 @@ export class Worker {
   prompt(text: string, answered: Answered[], size: number): void {
     const { meter, reportsCost } = this.post;
     this.board.begin(answered);
-    [this.ending, this.stopping, this.notes.active] = [undefined, undefined, false];
+    this.notes.begin();
+    [this.ending, this.stopping] = [undefined, undefined];
     this.working = (this.connection as Connection)
       .prompt(text)
       .then(
