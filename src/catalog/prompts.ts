@@ -3,6 +3,7 @@ import type { RoleSource } from '../check/sources.ts';
 import { suggest } from '../language/diagnostics.ts';
 import { encodingFault } from '../language/encoding.ts';
 import { splitFrontMatter } from '../language/front-matter.ts';
+import { headOf } from '../program/head.ts';
 import type { Skill } from '../program/program.ts';
 import { remembered } from '../schema/memory.ts';
 import { NotFound, type Shelf, type Spot } from './shelf.ts';
@@ -26,7 +27,7 @@ function layouts(kind: Kind, stem: string): string[] {
 
 /** For a file that does not describe itself. */
 function firstLine(body: string): string {
-  return (/[^\s#].*/.exec(body)?.[0] ?? '').slice(0, SUMMARY_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
+  return headOf(/[^\s#].*/.exec(body)?.[0] ?? '', SUMMARY_CHARACTERS);
 }
 
 /** Roles and skills: Markdown files, with optional front matter. */

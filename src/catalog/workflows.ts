@@ -69,9 +69,10 @@ export class Workflows {
 
   /** Each file of a folder that has this name, whatever its extension. */
   allNamed(folder: Spot, name: string): SourceFile[] {
-    // A file that an editor has not saved yet is in no listing.
+    // One name is not worth listing a large folder for, and a file that an editor has not saved yet is in no listing.
     const extensions = folder.path === SCRIPTS_FOLDER ? ['js'] : ['yaml', 'yml', 'js'];
-    const files = this.listing(folder).get(name) ?? extensions.map((extension) => `${name}.${extension}`);
+    const listed = this.listings.get(folder.shelf.prefix + folder.path)?.get(name);
+    const files = listed ?? extensions.map((extension) => `${name}.${extension}`);
     const opened = files.map((file) => this.open({ shelf: folder.shelf, path: posix.join(folder.path, file) }));
     return opened.filter((file) => file !== undefined);
   }

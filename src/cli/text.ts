@@ -1,5 +1,6 @@
 import type { UsageView } from '../journal/views.ts';
 import { dollars } from '../program/dollars.ts';
+import { headOf } from '../program/head.ts';
 import { columns } from './outlets.ts';
 import { bold, printable } from './style.ts';
 
@@ -11,7 +12,7 @@ export function pad(text: string, width: number): string {
 export function headline(text: string, width: number): string {
   const line = printable(/\S.{0,2000}/.exec(text)?.[0] ?? '').replaceAll('\t', ' ');
   if (line.length <= width) return line.trimEnd();
-  return width < 2 ? '' : `${line.slice(0, width - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  return width < 2 ? '' : `${headOf(line, width - 1)}…`;
 }
 
 /** Breaks a line between words, and keeps its indentation and that of a list item. */

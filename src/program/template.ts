@@ -1,4 +1,5 @@
 import type { Json } from '../schema/json.ts';
+import { headOf } from './head.ts';
 
 /** `input.target` is `['input', 'target']`. */
 export type Reference = [root: string, ...fields: string[]];
@@ -30,7 +31,7 @@ export function unavailable(detail: string): string {
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
-  const head = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');
+  const head = headOf(text, half);
   const tail = text.slice(-half).replace(/^[\udc00-\udfff]/, '');
   return `${head}\n[… ${text.length - head.length - tail.length} characters left out …]\n${tail}`;
 }

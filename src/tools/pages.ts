@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../engine/ports.ts';
 import { HeddleError } from '../program/errors.ts';
+import { headOf } from '../program/head.ts';
 import { clip } from '../program/template.ts';
 
 /** About 10,000 tokens. */
@@ -53,7 +54,7 @@ export function pageOfText(text: string, { offset = 1, column = 1 }: Position): 
   const page = text.slice(0, text.lastIndexOf('\n', PAGE_CHARACTERS) + 1);
   if (page === text) return text;
   if (page === '') {
-    const part = text.slice(0, PAGE_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
+    const part = headOf(text, PAGE_CHARACTERS);
     return `${part}\n[This line is longer than a page. Go on with offset: ${offset}, column: ${column + part.length}.]`;
   }
   const next = offset + countLines(page);

@@ -5,11 +5,6 @@ import type { Protocol } from './protocol.ts';
 
 type AssistantPart = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'][number];
 
-/** Providers refuse half a surrogate pair, which a cut through a text can leave. */
-function wellFormed(text: string): string {
-  return text.replace(/[\ud800-\udfff]/gu, '\ufffd');
-}
-
 function assistantParts(part: ReplyPart, isOwn: boolean, idOf: (id: string) => string): AssistantPart[] {
   const providerOptions = isOwn ? part.metadata : undefined;
   if (part.type === 'call') {
@@ -20,12 +15,14 @@ function assistantParts(part: ReplyPart, isOwn: boolean, idOf: (id: string) => s
   return isSent ? [{ type: part.type, text: part.text, providerOptions }] : [];
 }
 
+/** Providers refuse half a surrogate pair, which a cut through a text can leave. */
 function promptOf(messages: Message[], model: string): LanguageModelV3Message[] {
   let isOwn = true;
   // Another provider's ids may have characters that this one refuses.
   const idOf = (id: string): string => (isOwn ? id : id.replace(/[^\w-]/g, '_'));
   return messages.flatMap((message): LanguageModelV3Message[] => {
-    if (message.role === 'user') return [{ role: 'user', content: [{ type: 'text', text: wellFormed(message.text) }] }];
+    if (message.role === 'user')
+      return [{ role: 'user', content: [{ type: 'text', text: message.text.toWellFormed() }] }];
     if (message.role === 'assistant') {
       isOwn = message.model === model;
       const content = message.parts.flatMap((part) => assistantParts(part, isOwn, idOf));
@@ -35,7 +32,7 @@ function promptOf(messages: Message[], model: string): LanguageModelV3Message[] 
       type: 'tool-result' as const,
       toolCallId: idOf(id),
       toolName: name,
-      output: { type: isError ? ('error-text' as const) : ('text' as const), value: wellFormed(text) },
+      output: { type: isError ? ('error-text' as const) : ('text' as const), value: text.toWellFormed() },
     }));
     return [{ role: 'tool', content }];
   });
@@ -43,7 +40,7 @@ function promptOf(messages: Message[], model: string): LanguageModelV3Message[] 
 
 export function callOptions(protocol: Protocol, model: string, request: ModelRequest): LanguageModelV3CallOptions {
   const { system, messages, tools, temperature, maxOutputTokens, signal } = request;
-  const opening: LanguageModelV3Message[] = system ? [{ role: 'system', content: wellFormed(system) }] : [];
+  const opening: LanguageModelV3Message[] = system ? [{ role: 'system', content: system.toWellFormed() }] : [];
   const prompt = [...opening, ...promptOf(messages, model)].map((message, index, all) =>
     message.role === 'system' || index === all.length - 1
       ? { ...message, providerOptions: protocol.cacheMark }

@@ -1,3 +1,4 @@
+import { headOf } from '../../program/head.ts';
 import { type Forge, ForgeError } from './client.ts';
 
 export interface Pull {
@@ -28,7 +29,7 @@ export function pullsFrom(forge: Forge, branch: string): Promise<Pull[]> {
 export async function ensurePull(forge: Forge, { branch, commit, title, ...rest }: Wanted): Promise<Pull> {
   const find = async (): Promise<Pull | undefined> =>
     (await pullsFrom(forge, branch)).find(({ state, head }) => state === 'open' || head.sha === commit);
-  const wanted = { ...rest, head: branch, title: title.slice(0, LONGEST_TITLE).replace(/[\ud800-\udbff]$/, '') };
+  const wanted = { ...rest, head: branch, title: headOf(title, LONGEST_TITLE) };
   try {
     return (await find()) ?? (await forge.post('/pulls', wanted, find));
   } catch (error) {
