@@ -50,4 +50,9 @@ small.close();
 large.close();
 
 report({ what: 'Diagnostics after a keystroke, among 10 workflows', value: few });
-report({ what: 'The same among 5,000', value: many, limit: 1.5 * few, basis: '1.5x the time among 10' });
+report({
+  what: 'Diagnostics after a keystroke, among 5,000 workflows',
+  value: many,
+  limit: 1.5 * few,
+  basis: '1.5x the time among 10',
+});
