@@ -138,9 +138,11 @@ export async function execute(place, { seed, crashes, inputs }, world, reached) 
     const driven = { over: false };
     const stopped = project[act](...subject, how).finally(() => (driven.over = true));
     const outcome = stopped.catch((error) => error);
-    for (let [quiet, seen] = [0, books.commits]; !driven.over; await nextTurn()) {
-      quiet = seen === books.commits && !books.commanding ? quiet + 1 : 0;
-      seen = books.commits;
+    // Work that arrives counts too: loading a module takes any number of turns, and the first commit comes after it.
+    const moves = () => books.commits + world.arrivals;
+    for (let [quiet, seen] = [0, moves()]; !driven.over; await nextTurn()) {
+      quiet = seen === moves() && !books.commanding ? quiet + 1 : 0;
+      seen = moves();
       if (quiet < QUIET_TURNS) continue;
       quiet = 0;
       if (world.tick() !== 'crash') continue;

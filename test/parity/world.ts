@@ -42,6 +42,8 @@ export function worldOf({ seed, crashes }) {
     story: [],
     /** A person has allowed more than the contract's bounds. */
     granted: false,
+    /** How much work has come to wait for its turn. */
+    arrivals: 0,
 
     /** A model's reply to the `nth` call at an address. Money is in cents. */
     reply(address, nth) {
@@ -58,7 +60,10 @@ export function worldOf({ seed, crashes }) {
     turn: (name, signal) =>
       abortable(
         signal,
-        (go) => waiting.set(name, go),
+        (go) => {
+          world.arrivals += 1;
+          waiting.set(name, go);
+        },
         () => waiting.delete(name),
       ),
     /** Lets one piece of work go on, or says that the process dies. Call it only when nothing else can move. */
