@@ -12,7 +12,7 @@ export const WORKFLOWS_FOLDER = '.heddle/workflows';
 /** Claude Code's scripts, of which only the `.js` files count. */
 export const SCRIPTS_FOLDER = '.claude/workflows';
 
-function isFolder(path: string): boolean {
+export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 

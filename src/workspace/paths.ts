@@ -8,6 +8,15 @@ import { sanction } from './sandbox/sanctions.ts';
 
 const MOST_LINKS = 40;
 
+/** For a look at a file that may be gone, or closed to us. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 export function linkTarget(path: string): string | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;

@@ -1,18 +1,17 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isFolder } from '../../catalog/places.ts';
 import { signingKey } from '../../store/key.ts';
 import type { Verdict } from '../api.ts';
 import type { Context } from '../context.ts';
 import { runId } from '../runs/stored.ts';
 import { verifyFile, verifyRun } from './verify.ts';
 
-const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
-
 export async function verify(context: Context, runOrFile: string, signer?: string): Promise<Verdict> {
   const key = context.key ?? (await (await context.cluster())?.key()) ?? signingKey(context.home);
   const signers = [key.signer, ...(signer === undefined ? [] : [signer])];
   const file = resolve(context.cwd, runOrFile);
-  if (/[./\\]/.test(runOrFile) || isFile(file)) return verifyFile(file, signers);
+  if (/[./\\]/.test(runOrFile) || (existsSync(file) && !isFolder(file))) return verifyFile(file, signers);
   const store = await context.store();
   return verifyRun(store, await runId(store, runOrFile), signers);
 }

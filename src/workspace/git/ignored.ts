@@ -1,20 +1,13 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../program/digest.ts';
+import { orNothing } from '../paths.ts';
 import { contains } from '../sandbox/mounts.ts';
 import { entriesOf, git } from './git.ts';
 import type { RunPlace } from './snapshot.ts';
 
 /** Of one ignored folder. An install changes the times near the top of `node_modules`, so the rest can go unseen. */
 const MOST_ENTRIES = 2000;
-
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** A path and what is beneath it, the nearest first, each with the time of its last change. */
 function timesUnder(top: string, counts: (path: string) => boolean): [string, number][] {

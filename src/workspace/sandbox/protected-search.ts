@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { isEnvFile } from '../../program/path-patterns.ts';
+import { orNothing } from '../paths.ts';
 import { eventsDelivered, FolderWatch } from './folder-watch.ts';
 import { isLocked, unlock } from './locked-folders.ts';
 import { requireNothingToHide } from './unnamed-folders.ts';
@@ -7,11 +8,7 @@ import { requireNothingToHide } from './unnamed-folders.ts';
 export const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
 export function listing(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 interface Found {
@@ -45,13 +42,7 @@ const recent = new Map<string, Pass & { isQuiet: boolean; timer: NodeJS.Timeout 
 let areWatchesCurrent = false;
 let mayWatch = process.platform === 'linux';
 
-function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
+const statsOf = (path: string): Stats | undefined => orNothing(() => statSync(path));
 
 /** Adding, removing or renaming an entry moves a folder's ctime, which nobody can set, so most are read only once. */
 function search(folder: string): Searched {

@@ -2,15 +2,12 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { HeddleError } from '../../program/errors.ts';
 import { isEnvFile } from '../../program/path-patterns.ts';
+import { orNothing } from '../paths.ts';
 
 // A name that is not UTF-8 has no string, so no mount can be put on anything beneath it.
 
 function namesIn(path: Buffer): Buffer[] {
-  try {
-    return lstatSync(path).isDirectory() ? readdirSync(path, 'buffer') : [];
-  } catch {
-    return [];
-  }
+  return orNothing(() => (lstatSync(path).isDirectory() ? readdirSync(path, 'buffer') : [])) ?? [];
 }
 
 function holdsEnvFile(parent: Buffer, name: Buffer): boolean {
