@@ -1,5 +1,6 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import type { ModelRequest } from '../model.ts';
+import { post } from './post.ts';
 import { type Connect, NO_KEY, type Protocol, REASONING_TOKENS } from './protocol.ts';
 
 const LEAST_THINKING = 1024;
@@ -30,7 +31,7 @@ function options(id: string, { reasoning, maxOutputTokens }: ModelRequest): Retu
 }
 
 export const connect: Connect = ({ id, url }, key) => ({
-  model: createAnthropic({ baseURL: url, apiKey: key ?? NO_KEY })(id),
+  model: createAnthropic({ baseURL: url, apiKey: key ?? NO_KEY, fetch: post })(id),
   maxOutputTokens: /claude-[a-z]+-[4-9]/.test(id) ? 32_000 : undefined,
   cacheMark: { anthropic: { cacheControl: { type: 'ephemeral' } } },
   options: (request) => options(id, request),

@@ -1,6 +1,7 @@
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import type { JsonObject } from '../../schema/json.ts';
 import type { ModelRequest } from '../model.ts';
+import { post } from './post.ts';
 import { type Connect, NO_KEY, REASONING_TOKENS } from './protocol.ts';
 
 /** A Pro model cannot turn its thinking off. */
@@ -21,7 +22,7 @@ function thinkingOf(id: string, { reasoning, maxOutputTokens }: ModelRequest): J
 }
 
 export const connect: Connect = ({ id, url }, key) => ({
-  model: createGoogleGenerativeAI({ baseURL: url, apiKey: key ?? NO_KEY })(id),
+  model: createGoogleGenerativeAI({ baseURL: url, apiKey: key ?? NO_KEY, fetch: post })(id),
   maxOutputTokens: /^gemini-(2\.5|[3-9])/.test(id) ? 65_536 : undefined,
   options: (request) => ({ providerOptions: { google: { thinkingConfig: thinkingOf(id, request) } } }),
 });

@@ -1,6 +1,7 @@
 import { createOpenAI } from '@ai-sdk/openai';
 import { sha256 } from '../../program/digest.ts';
 import type { ModelRequest } from '../model.ts';
+import { post } from './post.ts';
 import { type Connect, NO_KEY } from './protocol.ts';
 
 /** The first reasoning models cannot do without it, so `none` is their least. */
@@ -11,7 +12,7 @@ function effortOf(id: string, reasoning: ModelRequest['reasoning']): string | un
 }
 
 export const connect: Connect = ({ id, url }, key) => ({
-  model: createOpenAI({ baseURL: url, apiKey: key ?? NO_KEY }).responses(id),
+  model: createOpenAI({ baseURL: url, apiKey: key ?? NO_KEY, fetch: post }).responses(id),
   maxOutputTokens: /^(o\d|gpt-(4\.1|[5-9]))(?!.*chat)/.test(id) ? 32_000 : undefined,
   strictTools: false,
   options: ({ reasoning, system }) => ({

@@ -41,10 +41,11 @@ function promptOf(messages: Message[], model: string): LanguageModelV3Message[] 
 export function callOptions(protocol: Protocol, model: string, request: ModelRequest): LanguageModelV3CallOptions {
   const { system, messages, tools, temperature, maxOutputTokens, signal } = request;
   const opening: LanguageModelV3Message[] = system ? [{ role: 'system', content: system.toWellFormed() }] : [];
-  const prompt = [...opening, ...promptOf(messages, model)].map((message, index, all) =>
-    message.role === 'system' || index === all.length - 1
-      ? { ...message, providerOptions: protocol.cacheMark }
-      : message,
+  const prompt = [...opening, ...promptOf(protocol.abridge?.(messages) ?? messages, model)].map(
+    (message, index, all) =>
+      message.role === 'system' || index === all.length - 1
+        ? { ...message, providerOptions: protocol.cacheMark }
+        : message,
   );
   return {
     prompt,

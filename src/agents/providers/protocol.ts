@@ -1,5 +1,5 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import type { ModelRequest } from '../model.ts';
+import type { Message, ModelRequest } from '../model.ts';
 import type { Endpoint } from './endpoints.ts';
 
 /** What sets one wire protocol apart from the others. */
@@ -11,6 +11,8 @@ export interface Protocol {
   cacheMark?: SharedV3ProviderOptions;
   /** Set where the provider would otherwise make every optional argument of a tool required. */
   strictTools?: false;
+  /** What the library has to be shown of a conversation, where that is less than all. Once for each request. */
+  abridge?(messages: Message[]): Message[];
   options(request: ModelRequest): Pick<LanguageModelV3CallOptions, 'providerOptions' | 'maxOutputTokens'>;
 }
 
