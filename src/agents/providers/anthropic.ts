@@ -1,16 +1,11 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import type { ModelRequest } from '../model.ts';
 import { post } from './post.ts';
-import { type Connect, NO_KEY, type Protocol, REASONING_TOKENS } from './protocol.ts';
+import { BINDS_THINKING, type Connect, NO_KEY, type Protocol, REASONING_TOKENS } from './protocol.ts';
 
 const LEAST_THINKING = 1024;
 /** From 4.6 on, a model takes an effort in place of a number of tokens. */
 const TAKES_EFFORT = /claude-[a-z]+-(4-[6-9]|[5-9])/;
-/**
- * These refuse their earlier thinking once what stood before it has changed, as it does when room is made or another step
- * goes on with the conversation. None of them can do without thinking.
- */
-const BINDS_THINKING = /claude-(?!haiku)[a-z]+-(5-[1-9](?!\d)|[6-9])/;
 
 function options(id: string, { reasoning, maxOutputTokens }: ModelRequest): ReturnType<Protocol['options']> {
   if (BINDS_THINKING.test(id)) {

@@ -1,19 +1,8 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { Abridger } from './abridger.ts';
+import { reasoningDetails, withCacheMarks } from './openrouter.ts';
 import { post } from './post.ts';
 import type { Connect } from './protocol.ts';
-
-type Body = Record<string, unknown>;
-
-/** OpenRouter passes Anthropic's cache marks on, but takes them only on a part of a message. */
-function withCacheMarks(body: Body): Body {
-  const messages = (body.messages as Body[]).map((message, index, all) => {
-    const { role, content: text } = message;
-    if (typeof text !== 'string' || (role !== 'system' && index < all.length - 1)) return message;
-    return { ...message, content: [{ type: 'text', text, cache_control: { type: 'ephemeral' } }] };
-  });
-  return { ...body, messages };
-}
 
 export const connect: Connect = ({ id, url, vendor }, key) => {
   const isRouted = vendor === 'openrouter';
@@ -25,6 +14,7 @@ export const connect: Connect = ({ id, url, vendor }, key) => {
     apiKey: key,
     includeUsage: true,
     fetch: (address, init) => post(address, { ...init, body: abridger.restore(init?.body as string) }),
+    metadataExtractor: isRouted ? reasoningDetails : undefined,
     transformRequestBody: isRouted && id.startsWith('anthropic/') ? withCacheMarks : undefined,
   });
   return {

@@ -26,7 +26,9 @@ function promptOf(messages: Message[], model: string): LanguageModelV3Message[] 
     if (message.role === 'assistant') {
       isOwn = message.model === model;
       const content = message.parts.flatMap((part) => assistantParts(part, isOwn, idOf));
-      return content.length > 0 ? [{ role: 'assistant', content }] : [];
+      // Chat completions have a reply's reasoning in fields of the message.
+      const ofMessage = content.find(({ providerOptions }) => providerOptions?.openaiCompatible)?.providerOptions;
+      return content.length > 0 ? [{ role: 'assistant', content, providerOptions: ofMessage }] : [];
     }
     const content = message.results.map(({ id, name, text, isError }) => ({
       type: 'tool-result' as const,

@@ -23,3 +23,9 @@ export const NO_KEY = 'none';
 
 /** For the models that take their reasoning as a number of tokens. */
 export const REASONING_TOKENS = { none: 0, low: 2048, medium: 8192, high: 16_384 };
+
+/**
+ * These refuse their earlier thinking once what stood before it has changed, as it does when room is made or another step
+ * goes on with the conversation. None of them can do without thinking.
+ */
+export const BINDS_THINKING = /claude-(?!haiku)[a-z]+-(5[-.][1-9](?!\d)|[6-9])/;

@@ -63,6 +63,9 @@ export async function receive(
           break;
         case 'finish':
           received.finish = event;
+          // This is of the whole reply, and the journal has a place only for its parts.
+          if (event.providerMetadata?.openaiCompatible)
+            annotate(partFor('reasoning', 'whole'), { openaiCompatible: event.providerMetadata.openaiCompatible });
           break;
         case 'error':
           received.error ??= event.error;
