@@ -8,13 +8,14 @@ export const indexes = Array.from({ length: size }, (_, index) => index);
 export const isGated = workload === 'hold' || workload === 'approve';
 
 const PAYLOAD_BYTES = 20_000;
+// Loaded before the clock starts, and only where it is needed, since a cold run would pay for it.
+const random = workload === 'payload' && process.getBuiltinModule('node:crypto').randomBytes;
 let done = 0;
 
 /** The body of every step, on every engine. */
 export function work() {
   done += 1;
-  if (workload !== 'payload') return done;
-  return Buffer.from(crypto.getRandomValues(new Uint8Array((PAYLOAD_BYTES * 3) / 4))).toString('base64');
+  return random ? random((PAYLOAD_BYTES * 3) / 4).toString('base64') : done;
 }
 
 /** Times `run`, which gives true or the run's id if it went as it should, and makes sure that each step ran once. */
