@@ -25,6 +25,22 @@ describe('trees', () => {
     expect(diff).toMatch(/-one\n\+uno\n[^]*née \*\.txt[^]*\+new\n[^]*-two\n/);
   });
 
+  test.for(['a conflict', 'a sparse index'])('leave .heddle out with %s there', async (state) => {
+    const s = repository();
+    const workspace = s.open();
+    const before = await workspace.tree();
+    if (state === 'a sparse index') s.git('sparse-checkout', 'set', '--sparse-index', 'sub');
+    else {
+      s.write('.heddle/config.yaml', 'ours');
+      s.git('stash');
+      s.write('.heddle/config.yaml', 'theirs');
+      s.git('commit', '-qam', 'Change it');
+      expect(() => s.git('stash', 'pop')).toThrow('stash pop');
+    }
+    expect(await workspace.tree()).toBe(before);
+    expect(s.git('ls-tree', '--name-only', 'HEAD')).toContain('.heddle');
+  });
+
   test("leave the user's index and objects alone, whatever git variables are set", async () => {
     const s = repository({ env: { GIT_DIR: '/nowhere', GIT_INDEX_FILE: '.git/index' } });
     s.write('new.txt', 'new');

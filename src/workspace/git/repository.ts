@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { realPath } from '../paths.ts';
+import { orNothing, realPath } from '../paths.ts';
 
 export interface Repository {
   /** The top of the checkout, which may be above the workspace. */
@@ -14,6 +14,12 @@ export interface Repository {
 function pointer(file: string): string {
   const written = readFileSync(file, 'utf8').replace(/^gitdir: /, '');
   return realPath(resolve(dirname(file), written.trimEnd()));
+}
+
+/** How many characters an object's id has. Git takes this setting from no other file. */
+export function idLengthIn({ commonDir }: Repository): number {
+  const config = orNothing(() => readFileSync(join(commonDir, 'config'), 'utf8')) ?? '';
+  return /^\s*objectformat\s*=\s*"?sha256/im.test(config) ? 64 : 40;
 }
 
 /** Reads git's own pointers, which is much quicker than asking it. */

@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, mkdirSync, statSync, unlinkSync, utimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isWithin } from '../../program/path-patterns.ts';
-import { pathFrom } from '../paths.ts';
+import { orNothing, pathFrom } from '../paths.ts';
 import { inRun, type Site } from '../site.ts';
 import { abridge, stampIfBulky } from './bulk.ts';
 import { committedTreeLess } from './committed.ts';
 import { entriesOf, type GitOptions, git } from './git.ts';
 import { gitId } from './objects.ts';
-import type { Repository } from './repository.ts';
+import { idLengthIn, type Repository } from './repository.ts';
 import { stage } from './staging.ts';
+
+const UNMERGED = /^(U|.U|AA|DD)/;
 
 /** Where one run works. */
 export type RunPlace = Pick<Site, 'root' | 'home' | 'run' | 'env' | 'writer'>;
@@ -64,7 +66,7 @@ export async function withIndex<T>(
   try {
     return await body(privately(site, repository, index), index);
   } finally {
-    rmSync(index, { force: true });
+    orNothing(() => unlinkSync(index));
   }
 }
 
@@ -78,26 +80,23 @@ async function statusOf({ folder, listIgnored }: Wanted, options: GitOptions): P
 /** The tracked and untracked files as they are now. There is none where git is missing, or will not work here. */
 export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wanted): Promise<Snapshot | undefined> {
   const { top, gitDir } = repository;
-  const { folder, toCompare, toShow } = wanted;
-  const leftOut = [wanted.leftOut, pathFrom(top, site.home)].filter((path): path is string => !!path);
+  const { folder, leftOut, toCompare, toShow } = wanted;
+  const home = pathFrom(top, site.home);
   const borrowed = new Set(site.writer?.borrowed.map(({ path }) => pathFrom(top, path)));
   const isBorrowed = (path: string): boolean =>
     borrowed.has(path) || (path.includes('/') && isBorrowed(path.slice(0, path.lastIndexOf('/'))));
-  const counts = (path: string): boolean => !leftOut.some((each) => isWithin(path, each));
+  const counts = (path: string): boolean => ![leftOut, home].some((each) => each && isWithin(path, each));
   return withIndex(site, repository, async (options, index) => {
     copyIndex(site.writer?.index ?? join(gitDir, 'index'), index);
-    const tracked = async (paths: string[]): Promise<string[]> =>
-      entriesOf(await git(['ls-files', '-z', '--', ...paths.map((path) => `:(literal)${path}`)], options));
-    const [only, ...others] = leftOut;
+    const tracked = async (path: string): Promise<string[]> =>
+      entriesOf(await git(['ls-files', '-z', '--', `:(literal)${path}`], options));
     const found = await Promise.all([
       statusOf(wanted, options),
-      leftOut.length > 0 ? tracked(leftOut) : [],
-      toCompare && only && only === wanted.leftOut && others.length === 0
-        ? committedTreeLess(folder, posix.basename(only), options)
-        : undefined,
+      home ? tracked(home) : [],
+      toCompare && leftOut && !home ? committedTreeLess(folder, posix.basename(leftOut), options) : undefined,
     ]).catch(() => undefined);
     if (!found) return undefined;
-    const [entries, dropped, committed] = found;
+    const [entries, ofHome, committed] = found;
     if (committed && !entries.some((entry) => counts(entry.slice(3)))) return { tree: committed, ignored: [] };
     const paths = (pattern: RegExp): string[] =>
       entries.flatMap((entry) => (pattern.test(entry) ? entry.slice(3).replace(/\/$/, '') : [])).filter(counts);
@@ -105,10 +104,16 @@ export function snapshotOf(site: RunPlace, repository: Repository, wanted: Wante
     const stamp = toCompare ? stampIfBulky(top, untracked) : undefined;
     const bulk = { folder, marker: inRun(site, 'bulk'), isFirst: toShow === 'first' };
     const read = toShow ? await abridge(untracked, bulk, options) : stamp ? [] : untracked;
-    await stage([...paths(/^.[^ ?!]/), ...read], dropped, options, toCompare);
+    // A file in conflict is not replaced along with its folder.
+    const unmerged = entries.flatMap((entry) =>
+      UNMERGED.test(entry) && !counts(entry.slice(3)) ? entry.slice(3) : [],
+    );
+    const cut = leftOut ? { path: leftOut, idLength: idLengthIn(repository) } : undefined;
+    const changed = [...paths(/^.[^ ?!]/), ...read];
+    await stage({ changed, dropped: [...ofHome, ...unmerged], cut, hashOnly: toCompare }, options);
     const write = ['write-tree', '--missing-ok', ...(folder ? [`--prefix=${folder}/`] : [])];
     const tree = await gitId(write, options).catch(async (error: unknown) => {
-      if (!folder || (await tracked([folder])).length > 0) throw error;
+      if (!folder || (await tracked(folder)).length > 0) throw error;
       return gitId(['mktree'], options);
     });
     return { tree: stamp ? `${tree}+${stamp}` : tree, ignored: paths(/^(!!|\?\? .*\/$)/s) };

@@ -28,24 +28,26 @@ function gitCanRead(path: string): boolean {
   }
 }
 
-/** Brings the index up to date with `changed`, and takes `dropped` out of it. `hashOnly` stores no content. */
-export async function stage(
-  changed: string[],
-  dropped: string[],
-  options: GitOptions,
-  hashOnly = false,
-): Promise<void> {
-  if (changed.length + dropped.length === 0) return;
-  const drop = ['--force-remove', ...dropped.map((path) => `./${path}`), '--no-force-remove'];
+interface Changes {
+  /** Brought up to date. */
+  changed: string[];
+  /** Files that are taken out. */
+  dropped?: string[];
+  /** A folder that is taken out. It need not be listed first, since a file is put in its place and then dropped. */
+  cut?: { path: string; idLength: number };
+  /** No content is stored. */
+  hashOnly?: boolean;
+}
+
+export async function stage({ changed, dropped = [], cut, hashOnly }: Changes, options: GitOptions): Promise<void> {
+  const removed = cut ? [...dropped, cut.path] : dropped;
+  if (changed.length + removed.length === 0) return;
   const args = [
-    'update-index',
-    ...drop,
+    ...['update-index', '--add', '--remove', '--replace'],
+    ...(cut ? ['--cacheinfo', '100644', '1'.repeat(cut.idLength), cut.path] : []),
+    ...['--force-remove', ...removed.map((path) => `./${path}`), '--no-force-remove'],
     ...(hashOnly ? ['--info-only'] : []),
-    '--add',
-    '--remove',
-    '--replace',
-    '-z',
-    '--stdin',
+    ...['-z', '--stdin'],
   ];
   const update = (paths: string[]): Promise<string> =>
     git(args, { ...options, input: paths.map((path) => `${path}\0`).join('') });

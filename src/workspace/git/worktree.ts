@@ -86,7 +86,7 @@ export async function commitFiles(
   const { modified, untracked } = await listFiles('', options);
   const changed = [...modified, ...untracked.filter((path) => !isEnvFile(posix.basename(path)))];
   refuseSecrets(options.cwd, [...changed, ...(await staged())], secretsOf(env, secrets, settings).values);
-  await stage(changed, [], options);
+  await stage({ changed }, options);
   if ((await staged()).length === 0) return undefined;
   const tree = (await git(['write-tree'], options)).trim();
   const variables = { ...options.variables, ...(await identity(options)) };

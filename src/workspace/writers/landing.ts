@@ -31,7 +31,7 @@ function asOnDisk(site: RunPlace, repository: Repository, tree: string, changes:
     };
     const [present, absent] = [[], []] as [string[], string[]];
     for (const change of changes) (isFile(change) ? present : absent).push(change.path);
-    await stage(present, absent, options, true);
+    await stage({ changed: present, dropped: absent, hashOnly: true }, options);
     return gitId(['write-tree', '--missing-ok'], options);
   });
 }
