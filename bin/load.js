@@ -12,7 +12,8 @@ const [IMPORTED, LATER] = ['import:', 'later:'];
 /** These take a while to load, and most commands never get as far as calling them. */
 const SLOW_BUILTINS = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:os', 'node:timers/promises'];
 
-const modules = new Map();
+/** The files that have been compiled, the pieces that those hold, and the pieces that have run. */
+const [files, pieces, modules] = [[], new Map(), new Map()];
 const resolved = new Map();
 let isCacheBehind = false;
 /** V8 is done with a cache once it has compiled the script, so all files are read into the same memory. */
@@ -64,7 +65,7 @@ function writeCaches() {
   const draft = `${FOLDER}${Math.random().toString(36).slice(2)}.draft`;
   try {
     fs.accessSync(FOLDER, fs.constants.W_OK);
-    for (const { filename, source, script } of modules.values()) {
+    for (const { filename, source, script } of files) {
       const data = script.createCachedData();
       fs.writeFileSync(draft, Buffer.concat([Buffer.from(source), data, data]), { flag: 'wx', mode: 0o644 });
       fs.renameSync(draft, filename + CACHE_SUFFIX);
@@ -117,16 +118,22 @@ class ImportMeta {
   }
 }
 
-function load(name) {
-  if (modules.has(name)) return modules.get(name).exports;
-  const filename = `${FOLDER}${name}.cjs`;
+function compile(filename) {
   const sourceBytes = readSource(filename);
   const source = room.toString('utf8', 0, sourceBytes);
   const cachedData = readCache(filename, sourceBytes);
   const script = new Script(source, { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) isCacheBehind = true;
-  const module = { filename, source, script, exports: {} };
-  script.runInThisContext()(module, resolve, new ImportMeta(filename));
+  files.push({ filename, source, script });
+  for (const [name, piece] of Object.entries(script.runInThisContext())) pieces.set(name, piece);
+}
+
+function load(name) {
+  if (modules.has(name)) return modules.get(name).exports;
+  const filename = `${FOLDER}${name}.cjs`;
+  if (!pieces.has(name)) compile(filename);
+  const module = { exports: {} };
+  pieces.get(name)(module, resolve, new ImportMeta(filename));
   modules.set(name, module);
   return module.exports;
 }

@@ -22,7 +22,14 @@ const ENTRY_POINTS = {
 /** A short run or a help page needs these without the code that stands beside them, or that code without these. */
 const APART = ['@cfworker/json-schema', 'src/program/glob.ts', 'src/check/interface.ts'];
 
-const code = await bundle(root, ENTRY_POINTS, Object.keys({ ...dependencies, ...peerDependencies }), APART);
+/** What starting or continuing a run loads on demand. */
+const USUAL = [
+  ...['cli/commands/run', 'cli/commands/decide', 'cli/drive', 'project/project', 'store/sqlite'],
+  ...['starting', 'delivery', 'requests', 'stored'].map((name) => `project/runs/${name}`),
+].map((name) => `src/${name}.ts`);
+
+const external = Object.keys({ ...dependencies, ...peerDependencies });
+const code = await bundle(root, ENTRY_POINTS, external, { apart: APART, usual: USUAL });
 publish(join(root, 'dist/lib'), {
   'THIRD-PARTY-NOTICES.txt': noticesFor(root, [code.metafile]),
   'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),

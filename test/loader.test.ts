@@ -121,6 +121,20 @@ test('a shared module runs when it is first used, a library at once, and a chang
   expect(made.run()).toBe('library\nmain\nshared\n1 1\n');
 });
 
+test('small shared modules come in the file of the entry point', async () => {
+  const made = installed({
+    'small.js': "export const small = 'small';",
+    'large.js': `export const large = '${'x'.repeat(10_000)}';`,
+    'index.js': "export * from './small.js'; export const later = () => import('./large.js');",
+    'cli.js': `import { small } from './small.js';
+      import { large } from './large.js';
+      export const main = () => console.log(small, large.length);`,
+  });
+  await made.build();
+  expect(made.run()).toBe('small 10000\n');
+  expect(made.caches()).toHaveLength(2);
+});
+
 test('a library that copies a built-in key by key gets all of it', async () => {
   const made = installed({
     'node_modules/library/package.json': '{}',

@@ -1,8 +1,9 @@
-// Turns one ES module, as esbuild prints it, into the function that bin/load.js runs.
+// Turns one ES module, as esbuild prints it, into the function that bin/load.js runs. A file holds some of those, by name.
 import { transform } from 'esbuild';
 
 export const TARGET = 'node20.19';
 
+const [OPENING, CLOSING] = ["'use strict';({", '})\n'];
 const EXPORTS = /^export \{([^}]*)\};\n?$(?![^])/m;
 const DECLARED = /^(?:var ([\w$]+) = |(?:async )?function\*? ([\w$]+)\()/gm;
 const CHANGED =
@@ -24,7 +25,7 @@ function withPlainExports(text) {
 }
 
 /** `pieces` says of each piece whether running it does nothing but define its exports. Such a one can wait. */
-export async function scriptOf(text, pieces) {
+export async function memberOf({ name: own, text }, pieces) {
   const linked = withPlainExports(text)
     .replace(STATIC_IMPORT, (all, head, name) => {
       if (!pieces.get(name)) return all;
@@ -38,5 +39,13 @@ export async function scriptOf(text, pieces) {
     define: { 'import.meta': '__importMeta' },
     minifyWhitespace: true,
   });
-  return `'use strict';(function (__module, require, __importMeta) {\n${code}})\n`;
+  return `${JSON.stringify(own)}(__module, require, __importMeta) {\n${code}},\n`;
+}
+
+export function fileOf(members) {
+  return `${OPENING}${members.join('')}${CLOSING}`;
+}
+
+export function membersIn(file) {
+  return file.slice(OPENING.length, -CLOSING.length);
 }
