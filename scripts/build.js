@@ -24,9 +24,16 @@ const APART = ['@cfworker/json-schema', 'src/program/glob.ts', 'src/check/interf
 
 /** What starting or continuing a run loads on demand. */
 const USUAL = [
-  ...['cli/commands/run', 'cli/commands/decide', 'cli/drive', 'project/project', 'store/sqlite'],
-  ...['starting', 'delivery', 'requests', 'stored'].map((name) => `project/runs/${name}`),
-].map((name) => `src/${name}.ts`);
+  'src/cli/commands/run.ts',
+  'src/cli/commands/decide.ts',
+  'src/cli/drive.ts',
+  'src/project/project.ts',
+  'src/project/runs/starting.ts',
+  'src/project/runs/delivery.ts',
+  'src/project/runs/requests.ts',
+  'src/project/runs/stored.ts',
+  'src/store/sqlite.ts',
+];
 
 const external = Object.keys({ ...dependencies, ...peerDependencies });
 const code = await bundle(root, ENTRY_POINTS, external, { apart: APART, usual: USUAL });

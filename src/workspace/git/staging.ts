@@ -42,13 +42,10 @@ interface Changes {
 export async function stage({ changed, dropped = [], cut, hashOnly }: Changes, options: GitOptions): Promise<void> {
   const removed = cut ? [...dropped, cut.path] : dropped;
   if (changed.length + removed.length === 0) return;
-  const args = [
-    ...['update-index', '--add', '--remove', '--replace'],
-    ...(cut ? ['--cacheinfo', '100644', '1'.repeat(cut.idLength), cut.path] : []),
-    ...['--force-remove', ...removed.map((path) => `./${path}`), '--no-force-remove'],
-    ...(hashOnly ? ['--info-only'] : []),
-    ...['-z', '--stdin'],
-  ];
+  const standIn = cut ? ['--cacheinfo', '100644', '1'.repeat(cut.idLength), cut.path] : [];
+  const drop = ['--force-remove', ...removed.map((path) => `./${path}`), '--no-force-remove'];
+  const read = [...(hashOnly ? ['--info-only'] : []), '-z', '--stdin'];
+  const args = ['update-index', '--add', '--remove', '--replace', ...standIn, ...drop, ...read];
   const update = (paths: string[]): Promise<string> =>
     git(args, { ...options, input: paths.map((path) => `${path}\0`).join('') });
   // One file that git cannot read must not hide all the other changes.
