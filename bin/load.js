@@ -17,7 +17,7 @@ const [files, pieces, modules] = [[], new Map(), new Map()];
 const resolved = new Map();
 let isCacheBehind = false;
 /** V8 is done with a cache once it has compiled the script, so all files are read into the same memory. */
-let room = Buffer.allocUnsafeSlow(1 << 19);
+let room = Buffer.allocUnsafeSlow(1 << 21);
 
 /** Reads a file into `room` from `start` on, and gives where it ends. */
 function readInto(start, filename) {

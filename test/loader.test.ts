@@ -48,7 +48,7 @@ test('bytecode is saved once, and never stands in for other code of the same len
 });
 
 test('a module of megabytes is read whole, and so is its cache', async () => {
-  const text = 'é'.repeat(700_000);
+  const text = 'é'.repeat(1_200_000);
   const made = installed({ 'cli.js': `export const main = () => console.log('${text}'.slice(-1));`, 'index.js': '' });
   await made.build();
   expect(made.run()).toBe('é\n');
