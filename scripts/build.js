@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { transformSync } from 'esbuild';
 import { bundle } from './build/bundle.js';
+import { metered } from './build/meter.js';
 import { noticesFor } from './build/notices.js';
 import { publish } from './build/publish.js';
 
@@ -37,9 +38,11 @@ const USUAL = [
 
 const external = Object.keys({ ...dependencies, ...peerDependencies });
 const code = await bundle(root, ENTRY_POINTS, external, { apart: APART, usual: USUAL });
+const quickjs = readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm')));
 publish(join(root, 'dist/lib'), {
   'THIRD-PARTY-NOTICES.txt': noticesFor(root, [code.metafile]),
-  'quickjs.wasm': readFileSync(new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
+  'quickjs.wasm': quickjs,
+  'quickjs-metered.wasm': metered(quickjs),
   // Temporal's SDK bundles this one itself, with the runtime of the version that is installed.
   'temporal-workflows.js': transformSync(readFileSync(join(root, 'src/cluster/workflows.ts')), { loader: 'ts' }).code,
   ...code.files,

@@ -7,7 +7,7 @@ import { REJECTIONS } from './rejections.ts';
 export const GLOBALS = String.raw`(send, count) => {
   'use strict';
   const { parse, stringify } = JSON;
-  const { Promise } = globalThis;
+  const { Error, Promise } = globalThis;
   const { watch, then, unhandled } = ${REJECTIONS};
   const waiting = new Map();
   let calls = 0;
@@ -111,6 +111,7 @@ export const GLOBALS = String.raw`(send, count) => {
       if (error) refuse(call, Object.assign(call.error, error));
       else call.resolve(value);
     },
+    where: () => new Error().stack,
     // Called whenever the script has had the answer to every call.
     finish() {
       const lost = unhandled();

@@ -74,6 +74,7 @@ test.each([
   ['an endless loop', caught('for (;;) {}'), /script_cpu_seconds/],
   ['an endless chain of promises', caught('for (;;) await null'), /script_cpu_seconds/],
   ['a loop inside QuickJS', caught('Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)'), /script_cpu_seconds/],
+  ['a loop that has replaced Error', caught('Error = function () { for (;;); }; for (;;);'), /js:\d: .*script_cpu/],
   ['a memory bomb', caught('const all = []; for (;;) all.push(new ArrayBuffer(1e7))'), /script_memory_mb/],
   ['one huge buffer', caught('new ArrayBuffer(2 ** 31 - 1e6)'), /script_memory_mb/],
   ['too many calls', caught('for (;;) agent("x")'), /w\.js:2: .*script_agent_calls/],

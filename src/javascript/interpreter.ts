@@ -26,7 +26,7 @@ function withGlobals(runtime: QuickJSRuntime, out: { send(json: string): void; c
   const count = context.newFunction('count', (items) => out.count(context.getNumber(items)));
   const ways = context.callFunction(context.evalCode(GLOBALS).unwrap(), context.undefined, send, count).unwrap();
   const way = (name: string): QuickJSHandle => context.getProp(ways, name);
-  return { runtime, context, start: way('start'), settle: way('settle'), finish: way('finish') };
+  return { runtime, context, start: way('start'), settle: way('settle'), finish: way('finish'), where: way('where') };
 }
 
 export async function openInterpreter(launch: Launch, load: Load): Promise<Interpreter> {
@@ -48,7 +48,7 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
   function exceed(limit: Limit): void {
     leftMs = Infinity;
     // With no memory left, QuickJS cannot be asked where it is.
-    const asked = limit === 'script_memory_mb' ? undefined : context.evalCode('new Error().stack');
+    const asked = limit === 'script_memory_mb' ? undefined : context.callFunction(where, context.undefined);
     const stack = asked && !asked.error ? context.getString(asked.value) : undefined;
     failure ??= `${placeIn(file, stack)}: ${excess(limits, limit)}`;
   }
@@ -85,14 +85,17 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
     onReturn() {
       if (failure || isMisjudged) throw new Error(STOPPED);
     },
+    onTick() {
+      // Only at the next tick, as this one may be in the library's own work, which would print the error.
+      if (isMisjudged) throw new Error(STOPPED);
+      isMisjudged = load === 'light' && busyMs() > LIGHT_MS;
+    },
   });
   const outbox = new Outbox(launch, exceed);
-  const { runtime, context, start, settle, finish } = tieredFor(load, () => {
+  const { runtime, context, start, settle, finish, where } = tieredFor(load, () => {
     const made = quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES });
     made.setInterruptHandler(() => {
-      const ms = busyMs();
-      if (ms > leftMs) exceed('script_cpu_seconds');
-      else if (load === 'light' && ms > LIGHT_MS) isMisjudged = true;
+      if (busyMs() > leftMs) exceed('script_cpu_seconds');
     });
     return withGlobals(made, {
       send: (json) => outbox.put(json),
@@ -104,12 +107,10 @@ export async function openInterpreter(launch: Launch, load: Load): Promise<Inter
 
   return (order) => {
     [leftMs, busyMs] = [order.leftMs, stopwatch()];
-    const mostMs = load === 'light' ? PATIENCE * LIGHT_MS : GRACE_MS + PATIENCE * Math.max(0, leftMs);
+    const mostMs = GRACE_MS + PATIENCE * Math.max(0, leftMs);
     try {
-      if (!tieredFor(load, () => endsWithin(mostMs, () => follow(order)))) {
-        if (load === 'light') throw new Error(STOPPED);
-        fail(excess(limits, 'script_cpu_seconds'));
-      }
+      if (load === 'light') tieredFor(load, () => follow(order));
+      else if (!endsWithin(mostMs, () => follow(order))) fail(excess(limits, 'script_cpu_seconds'));
     } catch (error) {
       if (!failure) throw error;
     }

@@ -23,6 +23,8 @@ export interface Watcher {
   onMemoryFull(): void;
   /** Called each time that QuickJS has called out. What it throws passes every `catch` and `finally` of the script. */
   onReturn(): void;
+  /** Called as it reads the clock, which metered code does every few milliseconds, whatever it is doing. */
+  onTick(): void;
 }
 
 /** The same folder from the sources and from the bundle. */
@@ -36,10 +38,7 @@ const ZONE_OFFSET = 36;
 /** As arguments, these take more of the stack than any call out of QuickJS does. */
 const HEADROOM: undefined[] = Array.from({ length: 8192 });
 
-/** An empty custom section. V8 shares compiled code between threads wherever the bytes are the same. */
-const MARK = Uint8Array.of(0, 1, 0);
-
-/** Code for a `light` script compiles fast, and code for a `heavy` one runs fast. */
+/** Code for a `light` script compiles fast and is metered, and code for a `heavy` one runs fast. */
 export type Load = 'light' | 'heavy';
 
 const modules: Partial<Record<Load, object>> = {};
@@ -60,15 +59,21 @@ export function tieredFor<T>(load: Load, work: () => T): T {
 }
 
 function compile(load: Load): object {
-  const bytes = readFileSync(new URL('quickjs.wasm', BUILT));
-  return tieredFor(load, () => new WebAssembly.Module(load === 'heavy' ? Buffer.concat([bytes, MARK]) : bytes));
+  const bytes = readFileSync(new URL(load === 'light' ? 'quickjs-metered.wasm' : 'quickjs.wasm', BUILT));
+  return tieredFor(load, () => new WebAssembly.Module(bytes));
 }
 
-/** The imports' names are minified, so the two that are replaced are known by what they do. */
+/** The imports' names are minified, so those that are replaced are known by what they do. */
 function guarded(original: Import, memory: ArrayBuffer, watcher: Watcher): Import {
   const source = String(original);
   // Every script is in UTC, so that it takes the same path on any machine.
   if (source.includes('.getHours(')) return (_, time) => new DataView(memory).setInt32(Number(time) + ZONE_OFFSET, 0);
+  if (source.includes('Date.now(')) {
+    return () => {
+      watcher.onTick();
+      return original();
+    };
+  }
   const call = source.includes('.grow(') ? () => watcher.onMemoryFull() : original;
   return (...values) => {
     // The library would hand an overflow of Node's stack to the script, as an error that it could catch.

@@ -23,7 +23,7 @@ export function stopwatch(): () => number {
   };
 }
 
-/** Whether `work` ended in time. Only V8 itself can stop WebAssembly that never calls out. */
+/** Whether `work` ended in time. Only V8 itself can stop WebAssembly that never calls out, and it starts a thread for that. */
 export function endsWithin(ms: number, work: () => void): boolean {
   try {
     globals[WORK] = work;
