@@ -1,5 +1,5 @@
-import { addAbortListener } from 'node:events';
 import { pipeline, Readable, type Transform } from 'node:stream';
+import { onAbort } from '../../engine/abort.ts';
 
 export interface Post {
   headers: Record<string, string>;
@@ -57,11 +57,11 @@ export function dispatch(dispatcher: Dispatcher, url: URL, { headers, body, sign
     let reply: ReadableStreamDefaultController<Uint8Array> | undefined;
     let hangUp: (() => void) | undefined;
     const fail = (error: unknown): void => {
-      listener[Symbol.dispose]();
+      stopListening();
       reject(error);
       reply?.error(error);
     };
-    const listener = addAbortListener(signal, () => {
+    const stopListening = onAbort(signal, () => {
       fail(signal.reason);
       hangUp?.();
     });
@@ -84,7 +84,7 @@ export function dispatch(dispatcher: Dispatcher, url: URL, { headers, body, sign
           return true;
         },
         onComplete() {
-          listener[Symbol.dispose]();
+          stopListening();
           reply?.close();
         },
         onError: (cause) => fail(new TypeError(reply ? 'terminated' : 'fetch failed', { cause })),

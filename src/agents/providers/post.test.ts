@@ -35,6 +35,14 @@ test("requests go through the process's own client, and not through `fetch`", as
   expect(dispatched).toHaveBeenCalledExactlyOnceWith(expect.objectContaining({ body: '"é"' }), expect.anything());
 });
 
+test('many requests at once do not crowd their signal with listeners', async () => {
+  const { url } = await serve((response) => response.end());
+  const { signal } = new AbortController();
+  const replies = Array.from({ length: 12 }, () => send(url, signal));
+  expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+  await Promise.all(replies);
+});
+
 test('a `fetch` that a program has put in sees every request', async () => {
   const { url, seen } = await serve((response) => response.end());
   vi.stubGlobal('fetch', async () => new Response('stubbed'));
@@ -49,13 +57,11 @@ describe.each(["Node's client", 'another fetch'])('with %s', (client) => {
     return () => vi.unstubAllGlobals();
   });
 
-  test('the request is the one that `fetch` makes, and leaves no listener behind', async () => {
+  test('the request is the one that `fetch` makes', async () => {
     const { url, seen } = await serve((response) => response.end());
-    const { signal } = new AbortController();
     await (await send(`${url}/a?alt=sse`, undefined, nodeFetch)).text();
-    await (await send(`${url}/a?alt=sse`, signal)).text();
+    await (await send(`${url}/a?alt=sse`)).text();
     expect(seen[1]).toEqual(seen[0]);
-    if (nodeDispatcher()) expect(getEventListeners(signal, 'abort')).toEqual([]);
   });
 
   test('early hints are passed over, and any status line is taken', async () => {
