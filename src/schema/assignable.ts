@@ -35,6 +35,7 @@ function keyOf({ ids }: Proof, type: Type): string {
 }
 
 function isSame(a: Place, b: Place): boolean {
+  if (a.node === b.node && a.root === b.root) return true;
   if (!isDeepStrictEqual(a.node, b.node)) return false;
   return !/"\$(ref|dynamicRef)"/.test(JSON.stringify(a.node)) || isDeepStrictEqual(a.root, b.root);
 }

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own } from './json.ts';
+import { gathered } from './lists.ts';
 import { type Place, targetOf } from './refs.ts';
 
 /** The kinds do not overlap: a `fraction` is a number that is not an integer. */
@@ -36,7 +37,8 @@ export function listOf(value: Json | undefined): Json[] {
 
 function product(left: Alternative[], right: Alternative[]): Alternative[] {
   if (left.length * right.length > MAX_ALTERNATIVES) return left.map((one) => ({ ...one, partial: true }));
-  return left.flatMap((a) =>
+  if (left.length === 1 && left[0] === EVERYTHING) return right;
+  return gathered(left, (a) =>
     right.map((b) => ({
       parts: [...a.parts, ...b.parts],
       excluded: [...a.excluded, ...b.excluded],
@@ -56,10 +58,10 @@ function alternativesOf({ node, root }: Place, above: Json[]): Alternative[] {
     product(of(branch), [{ ...EVERYTHING, excluded: all.toSpliced(index, 1).map(place) }]);
   const factors = listOf(node.allOf).map(of);
   if (node.$ref !== undefined) factors.push(of(targetOf(node.$ref, root)));
-  if (node.anyOf) factors.push(listOf(node.anyOf).flatMap(of));
+  if (node.anyOf) factors.push(gathered(listOf(node.anyOf), of));
   if (node.oneOf) factors.push(listOf(node.oneOf).flatMap(onlyOne));
   const excluded = node.not === undefined ? [] : [place(node.not)];
-  const partial = ['if', '$dynamicRef'].some((keyword) => keyword in node);
+  const partial = 'if' in node || '$dynamicRef' in node;
   return factors.reduce(product, [{ parts: [{ node, root }], excluded, partial }]);
 }
 
@@ -71,7 +73,7 @@ export function kindOf(value: Json): Kind {
 
 /** The values that the parts state for a keyword. */
 export function stated({ parts }: Alternative, keyword: string): Json[] {
-  return parts.flatMap(({ node }) => (node[keyword] === undefined ? [] : [node[keyword]]));
+  return parts.map(({ node }) => node[keyword]).filter((value) => value !== undefined);
 }
 
 /** The values that a `const` or an `enum` lists. Other keywords may rule some of them out. */
@@ -81,7 +83,7 @@ export function listedValues(alternative: Alternative): Json[] | undefined {
 }
 
 function kindsOf(alternative: Alternative): Kind[] {
-  const types = stated(alternative, 'type').map((type) => [type].flat());
+  const types = stated(alternative, 'type').map((type) => (Array.isArray(type) ? type : [type]));
   const values = types.length > 0 ? undefined : listedValues(alternative);
   if (values) return KINDS.filter((kind) => values.some((value) => kindOf(value) === kind));
   const isNumber = (kind: Kind): boolean => kind === 'integer' || kind === 'fraction';
@@ -93,7 +95,10 @@ function kindsOf(alternative: Alternative): Kind[] {
 /** A type as a union of cases, each of one kind of value. */
 export function casesOf(type: Type): Case[] {
   const alternatives = type.map((place) => alternativesOf(place, [])).reduce(product, [EVERYTHING]);
-  return alternatives.flatMap((alternative) => kindsOf(alternative).map((kind) => ({ ...alternative, kind })));
+  return gathered(alternatives, (alternative) => {
+    const { parts, excluded, partial } = alternative;
+    return kindsOf(alternative).map((kind) => ({ parts, excluded, partial, kind }));
+  });
 }
 
 /** Nothing says what kind of value it is, as with `any`. */
@@ -102,11 +107,11 @@ export function isUntyped(one: Case): boolean {
 }
 
 export function requiredKeys(one: Case): string[] {
-  return [...new Set(stated(one, 'required').flatMap(listOf) as string[])];
+  return [...new Set(gathered(stated(one, 'required'), listOf) as string[])];
 }
 
 export function namedKeys(one: Case): string[] {
-  const declared = stated(one, 'properties').flatMap((properties) => Object.keys(properties ?? {}));
+  const declared = gathered(stated(one, 'properties'), (properties) => Object.keys(properties ?? {}));
   return [...new Set([...requiredKeys(one), ...declared])];
 }
 
@@ -115,7 +120,7 @@ export function patternsOf({ patternProperties }: JsonObject): [string, Json][] 
 }
 
 export function propertyOf({ parts }: Case, key: string): Type {
-  return parts.flatMap(({ node, root }) => {
+  return gathered(parts, ({ node, root }) => {
     const declared = isObject(node.properties) ? own(node.properties, key) : undefined;
     const matching = patternsOf(node).filter(([pattern]) => new RegExp(pattern, 'u').test(key));
     const applying = [...(declared === undefined ? [] : [declared]), ...matching.map(([, inner]) => inner)];

@@ -28,7 +28,10 @@ export function whole(schema: Json): Place {
 }
 
 export function mapValues<T, U>(record: Record<string, T>, change: (value: T, key: string) => U): Record<string, U> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+  // A copy has `__proto__` as a key of its own where the record does, so assigning to it is safe.
+  const changed: Record<string, unknown> = { ...record };
+  for (const key of Object.keys(record)) changed[key] = change(record[key] as T, key);
+  return changed as Record<string, U>;
 }
 
 /** A copy in which each schema directly inside has been changed. Data, such as a `const`, is left alone. */
@@ -59,6 +62,13 @@ export function asSchema(node: Json): Schema {
   return node === false ? { not: {} } : {};
 }
 
+const NOT_FLAT = new Set([...HOLDS_ONE, ...HOLDS_LIST, ...HOLDS_NAMED, '$ref', '$schema', '$id', '$anchor']);
+
+/** It holds no other schema, and means the same wherever it stands. */
+export function isFlat(node: JsonObject): boolean {
+  return !Object.keys(node).some((keyword) => NOT_FLAT.has(keyword));
+}
+
 /** Builds a schema that stands alone from parts of others. What they refer to moves into its own `$defs`. */
 export function assemble(build: (take: (part: Place) => Json) => Json): Schema {
   const names = new Map<Json, string>();
@@ -76,6 +86,7 @@ export function assemble(build: (take: (part: Place) => Json) => Json): Schema {
   };
   const take = ({ node, root }: Place): Json => {
     if (!isObject(node)) return node;
+    if (isFlat(node)) return { ...node };
     const { $defs: _defs, definitions: _older, $schema: _dialect, $id: _id, $anchor: _anchor, $ref, ...rest } = node;
     const copy = mapSubschemas(rest, (inner) => take({ node: inner, root }));
     if ($ref === undefined) return copy;

@@ -71,3 +71,8 @@ test.each([
 ])('the text %j as %j', (text, schema, value) => {
   expect(parseAs(schema, text)).toEqual(value);
 });
+
+test('a property named __proto__ stays a property when its type is copied', () => {
+  const properties = JSON.parse('{"__proto__": {"type": "string"}}');
+  expect(JSON.stringify(objectOf(properties).properties)).toBe(JSON.stringify(properties));
+});

@@ -14,14 +14,22 @@ import {
   type Type,
 } from './cases.ts';
 import { isObject, type Json, type Schema } from './json.ts';
+import { JSON_TYPES } from './keywords.ts';
+import { gathered } from './lists.ts';
 import { remembered } from './memory.ts';
 import { childOf } from './pointer.ts';
-import { assemble, mapValues, whole } from './refs.ts';
+import { assemble, isFlat, mapValues, whole } from './refs.ts';
 
 export { describeType } from './describe.ts';
 
+/** Such as `{type: string}`, as most types are. */
+function isBareType(schema: Schema): schema is { type: string } {
+  return JSON_TYPES.includes(schema.type as string) && Object.keys(schema).length === 1;
+}
+
 /** The JSON Schema types that a value may have: all of them for `any`. `number` stands for `integer` too. */
 export function typesOf(schema: Schema): string[] {
+  if (isBareType(schema)) return [schema.type];
   const kinds = new Set(casesOf([whole(schema)]).map(({ kind }) => kind));
   if (kinds.has('fraction')) kinds.delete('integer');
   return [...kinds].map((kind) => (kind === 'fraction' ? 'number' : kind));
@@ -58,8 +66,9 @@ export function arrayOf(items: Schema): Schema {
 }
 
 export function unionOf(schemas: Schema[]): Schema {
+  if (schemas.length === 1 && isFlat(schemas[0] as Schema)) return schemas[0] as Schema;
   const isBareUnion = (schema: Schema): boolean => Object.keys(schema).join() === 'anyOf';
-  const branches = schemas.flatMap((root) =>
+  const branches = gathered(schemas, (root) =>
     (isBareUnion(root) ? listOf(root.anyOf) : [root]).map((node) => ({ node, root })),
   );
   const distinct = branches.filter(
@@ -75,7 +84,7 @@ export function nullable(schema: Schema): Schema {
 
 /** What `inside` finds in each case of a schema. A case that lists its values gives `within` each of those. */
 function partsOf(schema: Schema, inside: (one: Case) => Type[], within: (value: Json) => Json[]): Schema | undefined {
-  const found = casesOf([whole(schema)]).flatMap((one) => {
+  const found = gathered(casesOf([whole(schema)]), (one) => {
     const values = listedValues(one)?.filter((value) => kindOf(value) === one.kind);
     if (values) return values.flatMap(within).map(schemaOfValue);
     return inside(one)
