@@ -11,9 +11,10 @@ export interface Body {
   base?: Unit;
   /** Its own, and those that it has from `base`. */
   inputs: Map<string, InputSyntax>;
+  /** The names of those that some reference reads, once the wiring has been checked. */
+  read: Set<string | undefined>;
   /** Some input is a command. */
   takesCommands: boolean;
-  places: Unit['places'];
   /** The type of a step's value, which references need and which may itself follow references. */
   typeOf(node: Node): Schema;
   /** How many such types are being worked out, one inside another. */
@@ -21,10 +22,10 @@ export interface Body {
 }
 
 export function bodyOf(world: World, unit: Unit, syntax: WorkflowSyntax): Body {
-  const { base, places } = unit;
+  const { base } = unit;
   const inputs = new Map([...(base?.syntax?.inputs ?? []), ...syntax.inputs].map((input) => [input.name, input]));
   const takesCommands = [...inputs.values()].some(({ kind }) => kind === 'exec');
   const typeOf = (node: Node): Schema => valueType(body, node);
-  const body: Body = { typeOf, world, unit, syntax, base, inputs, takesCommands, places, nesting: 0 };
+  const body: Body = { typeOf, world, unit, syntax, base, inputs, read: new Set(), takesCommands, nesting: 0 };
   return body;
 }

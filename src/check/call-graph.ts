@@ -1,26 +1,37 @@
+import { remembered } from '../schema/memory.ts';
 import { refuse } from './findings.ts';
 import { link } from './link.ts';
 import { parseSource } from './parsers.ts';
 import type { SourceFile } from './sources.ts';
 import type { Unit, World } from './unit.ts';
 
-export function unitOf(world: World, source: SourceFile): Unit {
-  let unit = world.units.get(source.id);
-  if (!unit) {
-    const { syntax, diagnostics } = parseSource(source, world.sources.settings.limits);
-    unit = { source, syntax, diagnostics: [...diagnostics], steps: [], places: new Map(), nodes: [], calls: [] };
-    world.units.set(source.id, unit);
-  }
-  return unit;
+function unread(source: SourceFile): Unit {
+  const lists = { diagnostics: [], steps: [], routed: [], nodes: [], typed: [], calls: [] };
+  return { source, isParsed: false, isForgotten: false, syntax: undefined, places: new Map(), ...lists };
+}
+
+/** A file takes its place among the diagnostics when it is first named, and is parsed only when its turn comes. */
+export function unitOf({ units, bases }: World, source: SourceFile): Unit {
+  return remembered(units, source.id, () => bases.get(source.id) ?? unread(source));
+}
+
+function parsed(world: World, unit: Unit): Unit {
+  if (unit.isParsed) return unit;
+  return Object.assign(unit, parseSource(unit.source, world.sources.settings.limits), { isParsed: true });
+}
+
+/** A file that is wanted for the contract that it states. Its own callees are left alone. */
+export function baseUnitOf(world: World, source: SourceFile): Unit {
+  return parsed(world, world.units.get(source.id) ?? remembered(world.bases, source.id, () => unread(source)));
 }
 
 /** Every file that the roots reach, each after its callees. Refuses each call that closes a cycle. */
-export function calleesFirst(world: World, roots: Unit[]): Unit[] {
+export function* calleesFirst(world: World, roots: Unit[]): Generator<Unit> {
   const done = new Set<Unit>();
   const path: { unit: Unit; followed: number }[] = [];
   const onPath = new Map<Unit, number>();
   const enter = (unit: Unit): void => {
-    link(world, unit, (source) => unitOf(world, source));
+    link(world, parsed(world, unit), (source) => unitOf(world, source));
     onPath.set(unit, path.length);
     path.push({ unit, followed: 0 });
   };
@@ -32,6 +43,7 @@ export function calleesFirst(world: World, roots: Unit[]): Unit[] {
         path.pop();
         onPath.delete(last.unit);
         done.add(last.unit);
+        yield last.unit;
       } else if (onPath.has(call.callee)) {
         const around = [...path.slice(onPath.get(call.callee)).map(({ unit }) => unit), call.callee];
         const message = `These workflows call each other in a cycle: ${around.map(({ source }) => source.name).join(' → ')}.`;
@@ -39,7 +51,6 @@ export function calleesFirst(world: World, roots: Unit[]): Unit[] {
       } else if (!done.has(call.callee)) enter(call.callee);
     }
   }
-  return [...done];
 }
 
 /** The files that one reaches, itself first. */

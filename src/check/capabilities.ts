@@ -1,13 +1,15 @@
 import type { AgentSyntax, Located } from '../language/syntax.ts';
 import { digest } from '../program/digest.ts';
-import { DELEGATING_TOOLS } from '../program/program.ts';
+import type { Role } from '../program/program.ts';
 import type { AgentSettings } from '../program/settings.ts';
 import { own } from '../schema/json.ts';
+import { gathered } from '../schema/lists.ts';
 import { remembered } from '../schema/memory.ts';
 import { hintFor, listed, refuse } from './findings.ts';
 import type { Linker } from './link.ts';
 import { everyRole, matching, roleKey, toolNames, toolsOfScript } from './roles.ts';
-import type { Node, Unit } from './unit.ts';
+import type { Missing } from './sources.ts';
+import type { Capability, Node, Unit } from './unit.ts';
 
 /** A name on an agent's list. One from the config is shown at the step that uses the role. */
 type Entry = Located<string> & { origin?: string };
@@ -26,7 +28,7 @@ export function refuseTool({ world, unit }: Linker, { value, at, origin = '' }: 
 
 function toolsOf(linker: Linker, entries: Entry[]): string[] {
   const { world } = linker;
-  const tools = entries.flatMap((entry) => {
+  const tools = gathered(entries, (entry) => {
     const found = remembered(world.toolsMatching, entry.value, () => matching([entry.value], toolNames(world)));
     if (found.length === 0) refuseTool(linker, entry);
     return found;
@@ -72,14 +74,20 @@ function pathOf({ step, parent }: Node): string {
   return parent.step.kind === 'for_each' ? pathOf(parent) : `${pathOf(parent)}.${step.name}`;
 }
 
+export function hashed(capability: Omit<Capability, 'hash'>): Capability {
+  const { tools, workflows } = capability;
+  return { ...capability, hash: digest({ tools, workflows }) };
+}
+
 /** A glob must not take in something new without a person running `heddle lock`. */
 function pin({ world, unit }: Linker, node: Node, at: number): void {
   const { tools } = node;
   const workflows = node.workflows.map(({ source }) => source.name);
-  const [step, hash] = [pathOf(node), digest({ tools, workflows })];
-  world.capabilities.push({ workflow: unit.source.id, step, tools, workflows, hash });
+  const step = pathOf(node);
+  const capability = { workflow: unit.source.id, step, tools, workflows };
+  world.capabilities.push(capability);
   const pinned = world.sources.pinnedCapabilities(unit.source, step);
-  if (pinned === undefined || pinned === hash) return;
+  if (pinned === undefined || pinned === hashed(capability).hash) return;
   if (typeof pinned !== 'string') return refuse(unit, 'COMP-001', at, pinned.missing, pinned.hint);
   const hint = `It now has: ${listed([...workflows.map((name) => `wf_${name}`), ...tools])}. To accept that, run "heddle lock".`;
   refuse(unit, 'COMP-001', at, `The tools and workflows of ${step} no longer match the lockfile.`, hint);
@@ -97,12 +105,26 @@ function configuredEntries(
   }));
 }
 
+/** What a role's name stands for in one file. */
+export interface Cast {
+  role: string | Missing;
+  configured: AgentSettings | undefined;
+  roleTools: string[];
+}
+
+function castOf({ world, unit, roles }: Linker, name: string): Cast {
+  const role = roleKey(world, name, unit.source);
+  const roleTools = typeof role === 'string' ? (world.roles.get(role) as Role).tools : [];
+  const cast = { role, configured: own(world.sources.settings.agents, name), roleTools };
+  roles.set(name, cast);
+  return cast;
+}
+
 /** Resolves an agent step's role, and its tools and workflows to exact sets. */
 export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
   const { world, unit } = linker;
   const { value: name, at } = step.role;
-  const role = linker.roles.get(name) ?? roleKey(world, name, unit.source);
-  linker.roles.set(name, role);
+  const { role, configured, roleTools } = linker.roles.get(name) ?? castOf(linker, name);
   if (typeof role === 'string') node.role = role;
   else refuse(unit, 'WIRE-006', at, role.missing, role.hint);
   if (step.javascript) {
@@ -112,12 +134,9 @@ export function linkAgent(linker: Linker, node: Node, step: AgentSyntax): void {
     if (step.workflows?.[0]) pin(linker, node, step.workflows[0].at);
     return;
   }
-  const configured = own(world.sources.settings.agents, name);
   const tools = step.tools ?? configuredEntries(step, 'tools', configured);
   const workflows = step.workflows ?? configuredEntries(step, 'workflows', configured);
-  node.tools = tools ? toolsOf(linker, tools) : (world.roles.get(node.role ?? '')?.tools ?? []);
+  node.tools = tools ? toolsOf(linker, tools) : roleTools;
   if (workflows) node.workflows = workflowsOf(linker, workflows);
   if (tools || workflows) pin(linker, node, (workflows?.[0] ?? tools?.[0])?.at ?? at);
-  if (!unit.consults && DELEGATING_TOOLS.some((tool) => node.tools.includes(tool)))
-    unit.consults = everyRole(world, unit.source);
 }

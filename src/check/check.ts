@@ -4,6 +4,8 @@ import type { Reference } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
 import { bodyOf } from './body.ts';
 import { calleesFirst, reachedFrom, unitOf } from './call-graph.ts';
+import { hashed } from './capabilities.ts';
+import { forget } from './forgetting.ts';
 import { withParsers } from './parsers.ts';
 import { programOf } from './program.ts';
 import { meaningOf } from './references.ts';
@@ -11,7 +13,7 @@ import { type Arrival, ceilingsOn, checkArrival } from './rules/arrival.ts';
 import { baseOf } from './rules/implementations.ts';
 import type { SourceFile, Sources } from './sources.ts';
 import { summarise } from './summary.ts';
-import type { Capability, Unit, World } from './unit.ts';
+import { type Capability, hasExpression, type Unit, type World } from './unit.ts';
 
 export { toolContract } from './contract/tool-contract.ts';
 
@@ -36,24 +38,12 @@ function diagnosticsOf(units: Iterable<Unit>): Diagnostic[] {
   return [...new Map(all.map((one) => [[one.file, one.line, one.column, one.code, one.message].join(), one])).values()];
 }
 
-function hasExpression({ nodes }: Unit): boolean {
-  return nodes.some(({ step }) => step.kind === 'decide' || step.when !== undefined);
-}
-
-/** Checks the roots and all that they call. Each file is read and checked once. */
-export function check(
-  sources: Sources,
-  roots: SourceFile[],
-  { arrival }: { arrival?: Arrival } = {},
-): Promise<Checked> {
-  return withParsers(() => checkAll(sources, roots, arrival));
-}
-
-async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival | undefined): Promise<Checked> {
+function worldOf(sources: Sources, arrival?: Arrival): World {
   const { permits } = sources.settings;
-  const world: World = {
+  return {
     sources,
     units: new Map(),
+    bases: new Map(),
     roles: new Map(),
     skills: new Map(),
     tools: new Map(sources.tools.map((tool) => [tool.name, tool])),
@@ -63,15 +53,45 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
     implemented: new Set(sources.implemented()),
     ceilings: arrival ? ceilingsOn(arrival) : permits ? [{ permits, owner: 'the config' }] : [],
   };
-  const units = calleesFirst(
-    world,
-    roots.map((root) => unitOf(world, root)),
-  );
-  if (units.some(hasExpression)) world.cel = await import('../program/cel.ts');
-  for (const unit of units) {
+}
+
+/** Checks each file that the roots reach, and hands it to `done`, callees first. */
+async function checkEach(world: World, roots: SourceFile[], done: (unit: Unit) => void): Promise<void> {
+  const named = roots.map((root) => unitOf(world, root));
+  for (const unit of calleesFirst(world, named)) {
+    if (unit.typed.some(({ step }) => hasExpression(step))) world.cel ??= await import('../program/cel.ts');
     unit.base = baseOf(world, unit);
     if (unit.syntax) unit.summary = summarise(bodyOf(world, unit, unit.syntax));
+    done(unit);
   }
+}
+
+function allDiagnostics({ units, bases }: World): Diagnostic[] {
+  return diagnosticsOf(new Set([...units.values(), ...bases.values()]));
+}
+
+/** The diagnostics of `check`, for less time and memory. */
+export function faultsOf(sources: Sources, roots: SourceFile[]): Promise<Diagnostic[]> {
+  return withParsers(roots, async () => {
+    const world = worldOf(sources);
+    await checkEach(world, roots, forget);
+    return allDiagnostics(world);
+  });
+}
+
+/** Checks the roots and all that they call. Each file is read and checked once. */
+export function check(
+  sources: Sources,
+  roots: SourceFile[],
+  { arrival }: { arrival?: Arrival } = {},
+): Promise<Checked> {
+  return withParsers(roots, () => checkAll(sources, roots, arrival));
+}
+
+async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival | undefined): Promise<Checked> {
+  const world = worldOf(sources, arrival);
+  const units: Unit[] = [];
+  await checkEach(world, roots, (unit) => units.push(unit));
   if (arrival) for (const root of roots) checkArrival(world, unitOf(world, root), arrival);
   let isComplete = false;
   /** Steps, bounds and hashes are worked out only if a program or an outline is asked for. */
@@ -81,8 +101,10 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
     return unitOf(world, root);
   }
   return {
-    diagnostics: diagnosticsOf(world.units.values()),
-    capabilities: world.capabilities,
+    diagnostics: allDiagnostics(world),
+    get capabilities() {
+      return world.capabilities.map(hashed);
+    },
     outline: (root) => completed(root).workflow,
     typeAt(root, at, reference) {
       const unit = unitOf(world, root);

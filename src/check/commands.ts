@@ -1,9 +1,10 @@
-import type { At, BindingSyntax } from '../language/syntax.ts';
+import { NONE } from '../language/objects.ts';
+import type { At, BindingSyntax, StepSyntax } from '../language/syntax.ts';
 import type { Hook, Source } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Body } from './body.ts';
 import { isCommandInput } from './references.ts';
-import { type Command, NONE, type Node, positionOf } from './unit.ts';
+import { type Command, type Node, positionOf } from './unit.ts';
 
 function takesCommand({ callee }: Node, name: string): boolean {
   return callee?.summary?.workflow.inputs.some((input) => input.name === name && input.kind === 'exec') ?? false;
@@ -29,27 +30,33 @@ function boundCommand(node: Node, { name, source, at }: BindingSyntax): Command 
   return argv && { argv, at, passedOn, trusted: source.kind === 'exec' && source.trusted };
 }
 
+function boundCommands(node: Node): Command[] {
+  const { inputs } = node.step;
+  if (inputs.length === 0) return NONE;
+  return inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
+}
+
 function hookCommands(hooks: Hook[], at: At): Command[] {
   return hooks.map(({ path, args, trusted }) => ({ argv: [[path], ...args], at, trusted }));
 }
 
+function ownCommands(step: StepSyntax): Command[] {
+  if (step.kind === 'script') {
+    const { command, args, stdin, trusted, at } = step;
+    return [{ argv: args.toSpliced(0, 0, [command]), at: at.script ?? at.step, stdin, trusted }];
+  }
+  if (step.kind !== 'agent' || step.preHooks.length + step.postHooks.length === 0) return NONE;
+  return [
+    ...hookCommands(step.preHooks, positionOf(step, 'pre_hook')),
+    ...hookCommands(step.postHooks, positionOf(step, 'post_hook')),
+  ];
+}
+
 /** The callee has to be done, since its inputs tell which arguments are commands. */
 export function commandsOf(node: Node): Command[] {
-  const { step } = node;
-  const bound =
-    step.inputs.length === 0
-      ? NONE
-      : step.inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
-  if (step.kind === 'script') {
-    const { command, args, stdin, trusted } = step;
-    const own = { argv: [[command], ...args], at: positionOf(step, 'script'), stdin, trusted };
-    return bound.length === 0 ? [own] : [...bound, own];
-  }
-  if (step.kind !== 'agent' || step.preHooks.length + step.postHooks.length === 0) return bound;
-  return bound.concat(
-    hookCommands(step.preHooks, positionOf(step, 'pre_hook')),
-    hookCommands(step.postHooks, positionOf(step, 'post_hook')),
-  );
+  const bound = boundCommands(node);
+  const own = ownCommands(node.step);
+  return bound.length === 0 ? own : bound.concat(own);
 }
 
 /** A word's text, if no reference is in it. */

@@ -19,14 +19,14 @@ export function unknownInput({ unit, inputs }: Body, name: string): Dangling {
   };
 }
 
-export function unknownName({ unit, places }: Body, name: string): Dangling {
+export function unknownName({ unit }: Body, name: string): Dangling {
   const hint = (): string => {
     const outer = unit.nodes.find(({ step, parent }) => step.name === name && parent?.step.kind === 'parallel')?.parent;
     if (outer) return `The value of a branch is a field of its step: write ${outer.step.name}.${name}.`;
     if (name === 'inputs') return 'Write "input", with no "s".';
     if (unit.syntax?.inputs.some((input) => input.name === name))
       return `For the workflow's input, write input.${name}.`;
-    return hintFor(unit, name, places.keys(), 'A reference is task, input.NAME, a step, run.id or run.dir.');
+    return hintFor(unit, name, unit.places.keys(), 'A reference is task, input.NAME, a step, run.id or run.dir.');
   };
   return { problem: `there is no step "${name}"`, hint };
 }

@@ -14,6 +14,6 @@ export interface Interface {
 
 /** What one file says of itself. None of its callees, roles or skills is read. */
 export async function interfaceOf(file: SourceFile, limits: Limits): Promise<Interface> {
-  const { syntax, diagnostics } = await withParsers(() => parseSource(file, limits));
+  const { syntax, diagnostics } = await withParsers([file], () => parseSource(file, limits));
   return { description: syntax?.description ?? '', inputs: syntax?.inputs.map(plainInput) ?? [], diagnostics };
 }

@@ -1,16 +1,16 @@
+import { NONE } from '../language/objects.ts';
 import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/syntax.ts';
 import type { SkillUse } from '../program/program.ts';
-import { linkAgent, refuseTool } from './capabilities.ts';
+import { type Cast, linkAgent, refuseTool } from './capabilities.ts';
 import { refuse } from './findings.ts';
-import type { Missing, SourceFile } from './sources.ts';
-import { NONE, type Node, type Unit, type World } from './unit.ts';
+import type { SourceFile } from './sources.ts';
+import { hasExpression, hasRoutes, type Node, type Unit, type World } from './unit.ts';
 
 export interface Linker {
   world: World;
   unit: Unit;
   load: (source: SourceFile) => Unit;
-  /** What each role's name stands for in this file. */
-  roles: Map<string, string | Missing>;
+  roles: Map<string, Cast>;
 }
 
 function skillsOf({ world, unit }: Linker, written: SkillsSyntax): SkillUse {
@@ -46,6 +46,10 @@ function calleeOf({ world, unit, load }: Linker, step: CallSyntax): Unit | undef
   return callee;
 }
 
+function linkInner(linker: Linker, steps: StepSyntax[], parent: Node): Node[] {
+  return steps.map((step) => linkStep(linker, step, parent.place, parent));
+}
+
 function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node): Node {
   const node: Node = {
     step,
@@ -61,13 +65,15 @@ function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node
     type: undefined,
     commands: NONE,
   };
-  linker.unit.nodes.push(node);
+  const { nodes, routed, typed } = linker.unit;
+  nodes.push(node);
+  if (!parent && hasRoutes(step)) routed.push(node);
+  if (step.returns || hasExpression(step)) typed.push(node);
   if ((step.kind === 'agent' || step.kind === 'call') && step.skills) node.skills = skillsOf(linker, step.skills);
   if (step.kind === 'agent') linkAgent(linker, node, step);
   else if (step.kind === 'call') node.callee = calleeOf(linker, step);
-  else if (step.kind === 'parallel')
-    node.children = step.branches.map((branch) => linkStep(linker, branch, place, node));
-  else if (step.kind === 'for_each') node.children = [linkStep(linker, step.body, place, node)];
+  else if (step.kind === 'parallel') node.children = linkInner(linker, step.branches, node);
+  else if (step.kind === 'for_each') node.children = linkInner(linker, [step.body], node);
   else if (step.kind === 'tool') {
     node.tool = linker.world.tools.get(step.tool.value);
     if (!node.tool) refuseTool(linker, step.tool);

@@ -1,3 +1,4 @@
+import { NONE } from '../language/objects.ts';
 import type { At } from '../language/syntax.ts';
 import type { Permits } from '../program/authority.ts';
 import type { ToolSignature } from '../program/contract.ts';
@@ -33,10 +34,10 @@ function toolNeeds(node: Node, tool: ToolSignature): Need {
 /** What a step itself cannot do without. What its agent merely might do is narrowed while it runs. */
 export function ownNeeds(node: Node): Need[] {
   const { step, tool, commands } = node;
-  if (commands.length === 0) return tool ? [toolNeeds(node, tool)] : [];
+  if (commands.length === 0) return tool ? [toolNeeds(node, tool)] : NONE;
   const ofCommands = commands.map(({ argv, at }) => {
     const program = literal(argv[0]);
-    const secrets = step.kind === 'script' && at === step.at.script ? step.secrets : [];
+    const secrets = step.kind === 'script' && at === step.at.script ? step.secrets : NONE;
     return { at, needs: { exec: program ? [program] : [], secrets } };
   });
   return tool ? [...ofCommands, toolNeeds(node, tool)] : ofCommands;

@@ -11,13 +11,18 @@ export function parseSource(source: SourceFile, limits: Limits): ReturnType<type
   return scripts.parseScript(source, limits);
 }
 
-/** The JavaScript parser is large, so it is loaded when the first script is met, and the work starts again. */
-export async function withParsers<T>(work: () => T | Promise<T>): Promise<T> {
+async function loadScriptParser(): Promise<void> {
+  scripts ??= await import('../language/javascript/parse.ts');
+}
+
+/** The JavaScript parser is large, so only a script loads it. One that is not among `files` restarts the work. */
+export async function withParsers<T>(files: SourceFile[], work: () => T | Promise<T>): Promise<T> {
+  if (files.some(isScript)) await loadScriptParser();
   try {
     return await work();
   } catch (error) {
     if (error !== WANTED) throw error;
-    scripts = await import('../language/javascript/parse.ts');
+    await loadScriptParser();
     return work();
   }
 }

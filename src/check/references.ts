@@ -1,11 +1,12 @@
+import { NONE } from '../language/objects.ts';
 import type { InputSyntax } from '../language/syntax.ts';
-import type { Source } from '../program/program.ts';
+import type { OutputField, Source } from '../program/program.ts';
 import { type Reference, referenceText } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
 import { arrayOf, fieldOf, itemsOf, objectOf, schemaOfValue, unionOf } from '../schema/shape.ts';
 import type { Body } from './body.ts';
 import { BARE_RUN, type Dangling, unknownField, unknownInput, unknownName } from './dangling.ts';
-import { NONE, type Node } from './unit.ts';
+import type { Node } from './unit.ts';
 
 /** Where a reference stands: in a step, or with none, in `outputs`. A template may name its step's own inputs. */
 export interface Site {
@@ -60,18 +61,19 @@ function inputRoot(body: Body, [name = '', ...fields]: string[]): Meaning | Dang
   return unknownInput(body, name);
 }
 
-export function stepNamed({ unit, places }: Body, name: string): Node | undefined {
-  const place = places.get(name);
+export function stepNamed({ unit }: Body, name: string): Node | undefined {
+  const place = unit.places.get(name);
   return place === undefined ? undefined : unit.steps[place];
 }
 
+function sectionsType(sections: OutputField[]): Schema {
+  const required = sections.filter((section) => section.required).map(({ name }) => name);
+  return { type: 'object', properties: Object.fromEntries(sections.map(({ name }) => [name, TEXT])), required };
+}
+
 function stepRoot(body: Body, step: Node, fields: string[]): Meaning {
-  const sections = step.step.kind === 'agent' ? step.step.output : undefined;
-  if (sections?.some(({ name }) => name === fields[0])) {
-    const required = sections.filter((section) => section.required).map(({ name }) => name);
-    const properties = Object.fromEntries(sections.map(({ name }) => [name, TEXT]));
-    return rootedAt({ type: 'object', properties, required }, fields, step);
-  }
+  const sections = fields.length > 0 && step.step.kind === 'agent' ? step.step.output : undefined;
+  if (sections?.some(({ name }) => name === fields[0])) return rootedAt(sectionsType(sections), fields, step);
   const root = body.typeOf(step);
   // `returns` may state only a part of what a callee gives.
   const outputs = step.callee?.summary?.workflow.contract.outputs;

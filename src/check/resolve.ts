@@ -4,7 +4,7 @@ import type { Binding, Step } from '../program/program.ts';
 import type { Body } from './body.ts';
 import { stepHash } from './contract/hash.ts';
 import { bindingType } from './types.ts';
-import type { Node } from './unit.ts';
+import { hasExpression, type Node } from './unit.ts';
 
 export function plainBinding({ name, source, required }: BindingSyntax): Binding {
   return { name, source, required };
@@ -44,11 +44,12 @@ const ONLY_WRITTEN = new Set(['at', 'mentions', 'damaged', 'templated', 'generat
 
 function resolveStep(body: Body, node: Node, continued: Set<string | undefined>): Step {
   const written = node.step;
-  const hasExpression = written.kind === 'decide' || written.when !== undefined;
   const step = assignDefined(without(written, ONLY_WRITTEN), resolvedKeys(body, node, continued)) as unknown as Step;
   step.conditions = written.conditions.map(({ result, next }) => ({ result, next }));
   step.inputs = written.inputs.map((binding) =>
-    hasExpression ? { ...plainBinding(binding), schema: bindingType(body, node, binding) } : plainBinding(binding),
+    hasExpression(written)
+      ? { ...plainBinding(binding), schema: bindingType(body, node, binding) }
+      : plainBinding(binding),
   );
   step.hash = stepHash(body.world, step);
   return step;

@@ -58,14 +58,14 @@ function workflowOf(body: Body, flow: Flow): Pick<Summary, 'workflow' | 'complet
     },
   });
   const { graph } = flow;
-  return { workflow, complete: () => completed(body, graph, workflow, stated) };
+  return { workflow, complete: () => completed(body, graph(), workflow, stated) };
 }
 
 /** Checks one workflow, whose callees are done. */
 export function summarise(body: Body): Summary {
   const { world, unit } = body;
   unit.nodes.forEach((node) => (node.commands = commandsOf(node)));
-  world.pending.push(body);
+  world.pending.push(unit);
   const flow = flowOf(body);
   for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);
   for (const rule of [checkCalls, checkReturns, checkImplementation, checkCommands, checkCaching]) rule(body);

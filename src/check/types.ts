@@ -7,6 +7,7 @@ import type { Body } from './body.ts';
 import { type Meaning, mayBeLeftOut, meaningOf, sourceType, TEXT } from './references.ts';
 import type { Node } from './unit.ts';
 
+const ANY: Schema = {};
 const DEEPEST_NESTING = 100;
 const LONGEST_SCHEMA = 50_000;
 
@@ -91,7 +92,7 @@ export function givenType(body: Body, node: Node): Schema {
 export function valueType(body: Body, node: Node): Schema {
   const known = node.step.returns ?? node.type;
   if (known || body.nesting > DEEPEST_NESTING) return known ?? {};
-  node.type = {};
+  node.type = ANY;
   body.nesting++;
   const schema = givenType(body, node);
   body.nesting--;

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../program/errors.ts';
 import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
-import type { Body } from './body.ts';
+import { gathered } from '../schema/lists.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** The exact tools and workflows of one agent step, for the lockfile. */
@@ -35,17 +35,20 @@ export interface Call {
 export interface World {
   sources: Sources;
   units: Map<string, Unit>;
+  /** The files that were read for their contract before any call named them. */
+  bases: Map<string, Unit>;
   roles: Map<string, Role>;
   skills: Map<string, Skill>;
   tools: Map<string, ToolSignature>;
   /** The agents' tools that each name or glob stands for. */
   toolsMatching: Map<string, string[]>;
-  capabilities: Capability[];
+  /** Each is hashed only when it is asked for. */
+  capabilities: Omit<Capability, 'hash'>[];
   implemented: Set<string>;
   /** The `permits` above every root: the config's, or all those above a generated workflow. */
   ceilings: Block[];
-  /** The workflows whose conduct has yet to be worked out. */
-  pending: Body[];
+  /** The workflows whose conduct has yet to be worked out, callees first. */
+  pending: Unit[];
   /** Loaded only where some step has an expression. */
   cel?: typeof import('../program/cel.ts');
 }
@@ -114,18 +117,25 @@ export interface Summary {
 /** One workflow file. */
 export interface Unit {
   source: SourceFile;
+  isParsed: boolean;
+  /** Its steps have been let go of. */
+  isForgotten: boolean;
   syntax?: WorkflowSyntax;
   diagnostics: Diagnostic[];
   /** The top-level steps. */
   steps: Node[];
   /** Where each of those stands, by name. Of two with one name, the first counts. */
   places: Map<string, number>;
+  /** Those that have `next` or `conditions`. */
+  routed: Node[];
   /** Every step, each before those inside it. */
   nodes: Node[];
+  /** Those that have an expression or `returns`. */
+  typed: Node[];
   calls: Call[];
   /** The file that states the contract, where this one is an implementation of it. */
   base?: Unit;
-  /** The keys of the roles that its agents may consult. */
+  /** The keys of the roles that its script's agents may have. */
   consults?: string[];
   /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
   summary?: Summary;
@@ -135,11 +145,16 @@ export interface Unit {
   workflow?: Workflow;
 }
 
-/** Stands for each empty list that is never added to, of which every step has several. */
-export const NONE: never[] = [];
-
 export function positionOf({ at }: StepSyntax, key: string): At {
   return at[key] ?? at.step;
+}
+
+export function hasRoutes({ next, conditions }: StepSyntax): boolean {
+  return next !== undefined || conditions.length > 0;
+}
+
+export function hasExpression(step: StepSyntax): boolean {
+  return step.kind === 'decide' || step.when !== undefined;
 }
 
 export function calleesOf({ callee, workflows }: Node): Unit[] {
@@ -153,16 +168,13 @@ export function targetOf(step: StepSyntax): At {
 }
 
 export function stepMentions({ mentions, inputs }: StepSyntax): Mention[] {
-  return inputs.length === 0 ? mentions : mentions.concat(inputs.flatMap((binding) => binding.mentions));
+  return inputs.length === 0 ? mentions : mentions.concat(gathered(inputs, (binding) => binding.mentions));
 }
 
-/** Every place where the workflow has a reference that starts with `root`. */
-export function mentionsOf({ nodes }: Unit, { outputs }: WorkflowSyntax, root: string): Mention[] {
-  const found: Mention[] = [];
-  const note = (mention: Mention): unknown => mention.reference[0] === root && found.push(mention);
-  nodes.forEach(({ step }) => stepMentions(step).forEach(note));
-  for (const { mentions } of outputs) mentions.forEach(note);
-  return found;
+/** Whether the workflow has a reference that starts with `root`. */
+export function refersTo({ nodes }: Unit, { outputs }: WorkflowSyntax, root: string): boolean {
+  const names = ({ reference }: Mention): boolean => reference[0] === root;
+  return nodes.some(({ step }) => stepMentions(step).some(names)) || outputs.some((one) => one.mentions.some(names));
 }
 
 /** The top-level step that a node is, or is inside. */

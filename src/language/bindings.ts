@@ -94,7 +94,7 @@ const argument: Read<Source> = (node, label, reading) => {
       : { kind: 'list', items };
   }
   if (node.kind === 'mapping') {
-    const entries = node.entries.map(({ key, value }): [string, Source] => [key.text, inner(value)]);
+    const entries = node.entries.map(({ key, value }): [string, Source] => [key, inner(value)]);
     const constants = entries.flatMap(([key, source]) => (isConstant(source) ? [[key, source.value] as const] : []));
     if (constants.length < entries.length) return { kind: 'object', entries };
     return { kind: 'value', value: Object.fromEntries(constants) };

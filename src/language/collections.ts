@@ -45,11 +45,13 @@ const anyKey = matching(/^(?!__proto__$|<<$)./s, 'a name', 'It cannot be empty, 
 export function pairsOf<T>(read: Read<T>, readKey: Read<string> = anyKey): Read<[string, T][]> {
   const shape = () => ({ type: ['object', 'null'], additionalProperties: shapeOf(read) });
   return shaped(shape, (node, label, reading) =>
-    entriesIn(node, label, reading, 'Write each entry as NAME: VALUE.')?.flatMap(({ key, value }): [string, T][] => {
-      const name = readKey({ ...key, value: key.text }, `A key of ${label}`, reading);
-      const meaning = read(value, quote(key.text), reading);
-      return name === undefined || meaning === undefined ? [] : [[name, meaning]];
-    }),
+    entriesIn(node, label, reading, 'Write each entry as NAME: VALUE.')
+      ?.map(({ key, keyAt: at, keyEnd: end, value }): [string, T] | undefined => {
+        const name = readKey({ kind: 'scalar', at, end, text: key, value: key }, `A key of ${label}`, reading);
+        const meaning = read(value, quote(key), reading);
+        return name === undefined || meaning === undefined ? undefined : [name, meaning];
+      })
+      .filter((pair) => pair !== undefined),
   );
 }
 
@@ -60,7 +62,7 @@ export function mapOf<T>(read: Read<T>, readKey?: Read<string>): Read<Record<str
 export const json: Read<Json> = (node, label, reading) => {
   if (node.kind === 'list') return node.items.map((item) => json(item, label, reading) ?? null);
   if (node.kind === 'mapping') {
-    return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, json(value, label, reading) ?? null]));
+    return Object.fromEntries(node.entries.map(({ key, value }) => [key, json(value, label, reading) ?? null]));
   }
   if (node.kind === 'scalar' && (typeof node.value !== 'number' || Number.isFinite(node.value))) return node.value;
   return mismatch(reading, node, label, 'a JSON value', 'Write a finite number, or put it in quotes.');

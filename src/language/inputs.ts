@@ -69,7 +69,7 @@ export function inputsOfSchema(whole: Schema, node: Node, reading: Reading): Inp
   const required = new Set(parts.flatMap((part) => (Array.isArray(part.required) ? (part.required as string[]) : [])));
   const stated = parts.map(({ properties }) => properties).filter(isObject);
   const written = childOf(node, 'properties');
-  const places = new Map(written?.kind === 'mapping' ? written.entries.map(({ key }) => [key.text, key.at]) : []);
+  const places = new Map(written?.kind === 'mapping' ? written.entries.map(({ key, keyAt }) => [key, keyAt]) : []);
   return [...new Set([...stated.flatMap(Object.keys), ...required])].flatMap((key) => {
     const at = places.get(key) ?? node.at;
     if (key === '__proto__') return refuse(reading, at, 'An input cannot be named "__proto__".', 'Rename it.') ?? [];

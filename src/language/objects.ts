@@ -1,5 +1,8 @@
 // These run for every step, where spreads and rest patterns are several times slower.
 
+/** Stands for each empty list that is never added to, of which every step has several. */
+export const NONE: never[] = [];
+
 /** As `Object.assign`, but it leaves out the keys that are `undefined`. */
 export function assignDefined<T extends object, U extends object>(target: T, more: U): T & U {
   for (const key in more) {

@@ -3,7 +3,7 @@ import { entriesIn } from './collections.ts';
 import { nearest } from './diagnostics.ts';
 import { type Read, type Reading, refuse, shaped, shapeOf } from './reader.ts';
 import { alternatives } from './scalars.ts';
-import { type Entry, type Node, quote, type Scalar } from './tree.ts';
+import { type Entry, type Node, quote } from './tree.ts';
 
 type Readers = Record<string, Read<unknown>>;
 
@@ -23,12 +23,12 @@ export function isUnknown(key: string, readers: Readers): boolean {
 }
 
 /** Gives the key that was probably meant. */
-function refuseKey(reading: Reading, key: Scalar, known: string[], rules: Rules<string>): string | undefined {
-  const mistake = key.text === '<<' ? { hint: MERGE_HINT } : own(rules.mistaken, key.text);
-  const meant = mistake ? mistake.means : nearest(key.text, known);
+function refuseKey(reading: Reading, { key, keyAt }: Entry, known: string[], rules: Rules<string>): string | undefined {
+  const mistake = key === '<<' ? { hint: MERGE_HINT } : own(rules.mistaken, key);
+  const meant = mistake ? mistake.means : nearest(key, known);
   const guess = meant && !mistake ? ` Did you mean "${meant}"?` : '';
   const hint = mistake?.hint ?? (meant ? `Rename it to "${meant}".` : `The keys here are ${known.join(', ')}.`);
-  refuse(reading, key.at, `Unknown key ${quote(key.text)}.${guess}`, hint);
+  refuse(reading, keyAt, `Unknown key ${quote(key)}.${guess}`, hint);
   return meant;
 }
 
@@ -52,6 +52,11 @@ interface Field {
   meets: number;
 }
 
+/** A `Map` would first have to hash the key, which takes longer than comparing it with the few of its length. */
+function fieldFor(byLength: Field[][], key: string): Field | undefined {
+  return byLength[key.length]?.find(({ name }) => name === key);
+}
+
 function refuseUnmet(reading: Reading, node: Node, label: string, needs: string[][], met: number): void {
   for (const keys of needs.filter((_, index) => !(met & (1 << index)))) {
     const wanted = alternatives(keys.map(quote));
@@ -67,6 +72,8 @@ export function record<R extends Readers>(readers: R, rules: Rules<keyof R & str
   for (const name of known)
     fields.set(name, { name, read: readers[name] as Read<unknown>, label: `"${name}"`, meets: 0 });
   needs.forEach((keys, index) => keys.forEach((key) => ((fields.get(key) as Field).meets = 1 << index)));
+  const byLength: Field[][] = [];
+  for (const field of fields.values()) (byLength[field.name.length] ??= []).push(field);
   const allNeeds = (1 << needs.length) - 1;
   const shapeHint = `Its keys are ${known.join(', ')}.`;
   return shaped(
@@ -77,15 +84,17 @@ export function record<R extends Readers>(readers: R, rules: Rules<keyof R & str
       const values: Record<string, unknown> = {};
       let met = 0;
       for (let index = 0; index < entries.length; index++) {
-        const { key, value } = entries[index] as Entry;
-        const field = fields.get(key.text);
+        const entry = entries[index] as Entry;
+        const field = fieldFor(byLength, entry.key);
         if (field) {
-          const meaning = field.read(value, field.label, reading);
+          // The same text, but V8 compares and looks up a literal much faster than a piece of the file.
+          entry.key = field.name;
+          const meaning = field.read(entry.value, field.label, reading);
           if (meaning !== undefined) values[field.name] = meaning;
           met |= field.meets;
-        } else if (isUnknown(key.text, readers)) {
+        } else if (isUnknown(entry.key, readers)) {
           // A misspelt key is one fault, and not a missing key as well.
-          met |= fields.get(refuseKey(reading, key, known, rules) ?? '')?.meets ?? 0;
+          met |= fields.get(refuseKey(reading, entry, known, rules) ?? '')?.meets ?? 0;
         }
       }
       if (met !== allNeeds) refuseUnmet(reading, node, label, needs, met);
@@ -105,7 +114,7 @@ export function onlyKey<K extends string>(
   const { entries } = node;
   let first: K | undefined;
   for (let index = 0; index < entries.length; index++) {
-    const { text, at } = (entries[index] as Entry).key;
+    const { key: text, keyAt: at } = entries[index] as Entry;
     if (!keys.includes(text as K)) continue;
     if (first) {
       return refuse(

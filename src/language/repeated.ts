@@ -1,3 +1,5 @@
+import { NONE } from './objects.ts';
+
 /** Up to here, comparing each pair is quicker than filling a set. */
 const FEW = 8;
 
@@ -11,7 +13,7 @@ function areDistinct<T>(entries: T[], keyOf: (entry: T) => string): boolean {
 
 /** The entries whose key an earlier one has. */
 export function repeated<T>(entries: T[], keyOf: (entry: T) => string): T[] {
-  if (entries.length <= FEW && areDistinct(entries, keyOf)) return [];
+  if (entries.length <= FEW && areDistinct(entries, keyOf)) return NONE;
   const seen = new Set<string>();
   return entries.filter((entry) => seen.size === seen.add(keyOf(entry)).size);
 }

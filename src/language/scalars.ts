@@ -19,7 +19,8 @@ const TEXT = () => ({ type: ['string', 'number', 'boolean'] });
 /** Any scalar, as it is written: to a command, `null` and `010` are words like others. */
 export const word: Read<string> = (node, label, reading) => {
   if (node.kind !== 'scalar') return mismatch(reading, node, label, 'text', QUOTE_IT);
-  if (!node.text.includes('\0')) return node.text;
+  // Only an escape can bring one in.
+  if (node.verbatim || !node.text.includes('\0')) return node.text;
   return refuse(reading, node.at, `${label} holds a null character.`, 'Remove it.');
 };
 word.shape = () => ({ type: [...TEXT().type, 'null'] });
@@ -41,10 +42,11 @@ export function matching(pattern: RegExp | Pick<RegExp, 'test'>, wanted: string,
 
 export const filled = matching(/\S/, 'text that is not blank', `Give it a value. ${QUOTE_IT}`);
 
+const ASCII_NAME = /^[\w-]+$/;
 const wholeName = lazyPattern(`^${NAME}$`);
 
 export const name = matching(
-  { test: (written) => written !== '__proto__' && (/^[\w-]+$/.test(written) || wholeName().test(written)) },
+  { test: (written) => written !== '__proto__' && (ASCII_NAME.test(written) || wholeName().test(written)) },
   'a name',
   'Use only letters, digits, "_" and "-". "__proto__" is not allowed.',
 );

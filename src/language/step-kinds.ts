@@ -1,6 +1,7 @@
 import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import { AGENT_KEYS } from './agent-keys.ts';
 import { commandMinutes } from './commands.ts';
+import { NONE } from './objects.ts';
 import { type Reading, refuse } from './reader.ts';
 import type { Fields } from './record.ts';
 import { innerPath } from './scalars.ts';
@@ -38,19 +39,19 @@ export function isStray(key: string, kind: string): boolean {
 
 function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
   for (let index = 0; index < node.entries.length; index++) {
-    const { key } = node.entries[index] as Entry;
-    const owner = OWNERS.get(key.text);
+    const { key, keyAt } = node.entries[index] as Entry;
+    const owner = OWNERS.get(key);
     if (!owner || owner.kinds.includes(kind)) continue;
     let hint = 'Remove it, or move it to such a step.';
-    if (key.text === 'args') hint = kind === 'script' ? 'Indent it under "script".' : 'Bind values with "inputs".';
+    if (key === 'args') hint = kind === 'script' ? 'Indent it under "script".' : 'Bind values with "inputs".';
     if (owner.kinds.includes('parallel') && childOf(node, 'for_each')) hint = 'Move it inside "for_each".';
-    refuse(reading, key.at, `"${key.text}" is for ${owner.whose}, and this is not one.`, hint);
+    refuse(reading, keyAt, `"${key}" is for ${owner.whose}, and this is not one.`, hint);
   }
 }
 
 function agent(fields: StepFields): Action | undefined {
   const { agent: role, prompt, skill: skills, complexity, output, model, tools, workflows } = fields;
-  const { isolation, continue: continues, pre_hook: preHooks = [], post_hook: postHooks = [] } = fields;
+  const { isolation, continue: continues, pre_hook: preHooks = NONE, post_hook: postHooks = NONE } = fields;
   const promptReplace = (prompt && fields.prompt_replace) || undefined;
   if (!role) return undefined;
   return {
@@ -73,7 +74,7 @@ function agent(fields: StepFields): Action | undefined {
 
 function script(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
   const given = fields.script ?? {};
-  const { command, args = [], working_dir: workingDir, env = [], stdin, secrets = [] } = given;
+  const { command, args = NONE, working_dir: workingDir, env = NONE, stdin, secrets = NONE } = given;
   const written = fields.timeout_minutes && childOf(node, 'timeout_minutes');
   const ofStep = written ? commandMinutes(written, '"timeout_minutes" of a command', reading) : undefined;
   if (command === undefined) return undefined;

@@ -1,7 +1,7 @@
 import type { Reference } from '../program/template.ts';
 import { readsInput } from '../program/when.ts';
 import { someOf } from './collections.ts';
-import { assignDefined, compact } from './objects.ts';
+import { assignDefined, compact, NONE } from './objects.ts';
 import { mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import { onlyKey, record } from './record.ts';
 import { KINDS, STEP_KEYS } from './step-keys.ts';
@@ -77,6 +77,21 @@ function aroundItems(step: StepSyntax, items: Reference, fields: StepFields, own
   });
 }
 
+/** Adds the keys that a step of any kind may have. Each is named, since a loop over them is several times slower. */
+function withOptions(step: Partial<StepSyntax>, fields: StepFields): Partial<StepSyntax> {
+  const { next, when, returns, retry, permits, budget, on_fail, human_gate, timeout_minutes } = fields;
+  if (next !== undefined) step.next = next;
+  if (when) step.when = when;
+  if (returns) step.returns = returns;
+  if (retry) step.retry = retry;
+  if (permits) step.permits = permits;
+  if (budget) step.budget = budget;
+  if (on_fail) step.onFail = on_fail;
+  if (human_gate) step.gate = human_gate.value;
+  if (timeout_minutes) step.timeoutMinutes = timeout_minutes;
+  return step;
+}
+
 /** A step is kept whatever is wrong with it, if it has a name, so that routes to it still hold. */
 const step: Read<StepSyntax> = (node, label, reading) => {
   if (node.kind !== 'mapping') return mismatch(reading, node, label, 'a step', 'Write {name: plan, agent: architect}.');
@@ -87,21 +102,19 @@ const step: Read<StepSyntax> = (node, label, reading) => {
   const action = actionOf(onlyKey(reading, node, 'A step', KINDS), fields, node, reading);
   const named = childOf(node, 'name');
   if (named?.kind !== 'scalar' || named.value === null || named.text === '__proto__') return undefined;
-  const { human_gate: gate, for_each: each, next, when, returns, retry, permits, budget, inputs = [] } = fields;
+  const { human_gate: gate, for_each: each, inputs = NONE } = fields;
   const args = fields.args ? (fields.invoke?.args ?? []).concat(fields.args) : fields.invoke?.args;
   const common = {
     kind: action.kind,
     name: named.text,
     at: positionsIn(node, { step: node.at, name: named.at }),
     inputs: args ? inputs.concat(args) : inputs,
-    conditions: fields.conditions ?? [],
+    conditions: fields.conditions ?? NONE,
     maxVisits: fields.max_visits ?? reading.maxVisits,
     mentions: gate ? own.concat(gate.mentions) : own,
     damaged: reading.refusals > refusals,
   };
-  const { on_fail: onFail, timeout_minutes: timeoutMinutes } = fields;
-  const optional = { next, when, returns, retry, permits, budget, onFail, gate: gate?.value, timeoutMinutes };
-  const parsed = assignDefined(assignDefined(common, optional), action) as StepSyntax;
+  const parsed = assignDefined(withOptions(common, fields), action) as StepSyntax;
   if (each?.value.items) return aroundItems(parsed, each.value.items, fields, own);
   return parsed.at.for_each === undefined ? parsed : withoutItems(parsed);
 };

@@ -4,25 +4,43 @@ import { lazyPattern, NAME, text } from './scalars.ts';
 import type { Mention } from './syntax.ts';
 import type { Scalar } from './tree.ts';
 
-const REFERENCE = String.raw`${NAME}(?:\.${NAME})*`;
-const wholeReference = lazyPattern(`^${REFERENCE}$`);
-const marks = lazyPattern(String.raw`\\\{\{|(\$?)\{\{\s*(${REFERENCE})\s*\}\}`, 'gu');
+const ASCII_REFERENCE = /^[\w-]+(?:\.[\w-]+)*$/;
+const wholeReference = lazyPattern(String.raw`^${NAME}(?:\.${NAME})*$`);
+
+function isReference(path: string): boolean {
+  return ASCII_REFERENCE.test(path) || (/[^\0-\x7f]/.test(path) && wholeReference().test(path));
+}
 
 function partsOf(path: string): Reference {
   return path.includes('.') ? (path.split('.') as Reference) : [path];
 }
 
-function referenceOf(mark: RegExpExecArray, inArgs: boolean): Reference | undefined {
-  const path = mark[2];
-  if (path === undefined) return undefined;
-  if (!mark[1]) return partsOf(path);
-  return inArgs && path.startsWith('inputs.') ? ['input', ...partsOf(path).slice(1)] : undefined;
+/** `{{ path }}`, which may have a `$` before it, or with no path `\{{`. */
+interface Mark {
+  start: number;
+  end: number;
+  path?: string;
 }
 
-function markIn(text: string, from: number): RegExpExecArray | null {
-  if (!text.includes('{{', from)) return null;
-  marks().lastIndex = from;
-  return marks().exec(text);
+const BRACED = /\{\{[^{}]*\}\}/y;
+
+function markIn(text: string, from: number): Mark | undefined {
+  for (let open = text.indexOf('{{', from); open >= 0; open = text.indexOf('{{', open + 1)) {
+    const before = open > from ? text[open - 1] : '';
+    if (before === '\\') return { start: open - 1, end: open + 2, path: undefined };
+    BRACED.lastIndex = open;
+    if (!BRACED.test(text)) continue;
+    const end = BRACED.lastIndex;
+    const path = text.slice(open + 2, end - 2).trim();
+    if (isReference(path)) return { start: before === '$' ? open - 1 : open, end, path };
+  }
+  return undefined;
+}
+
+function referenceOf(text: string, { start, path }: Mark, inArgs: boolean): Reference | undefined {
+  if (path === undefined) return undefined;
+  if (text[start] !== '$') return partsOf(path);
+  return inArgs && path.startsWith('inputs.') ? ['input', ...partsOf(path).slice(1)] : undefined;
 }
 
 /** Splits a scalar into text and references. Only in a call's `args` is `${{ inputs.X }}` a reference. */
@@ -31,23 +49,24 @@ export function splitTemplate(node: Scalar, place: Mention['place'], reading: Re
   let mark = markIn(text, 0);
   if (!mark) return text === '' ? [] : [text];
   // Escapes and folding shift the offsets, so the marks are found again in the source, where they come in order.
-  const source = reading.text.slice(node.at, node.end);
-  const shift = source.endsWith(text) ? source.length - text.length : undefined;
-  const written = shift === undefined ? source.matchAll(new RegExp(marks())) : undefined;
+  const source = node.verbatim ? undefined : reading.text.slice(node.at, node.end);
+  const origin = source === undefined ? node.end - text.length : node.at;
+  let writtenTo = 0;
   const parts: Template = [];
   let plain = '';
   let from = 0;
   for (; mark; mark = markIn(text, from)) {
-    const at = node.at + (shift === undefined ? (written?.next().value?.index ?? 0) : shift + mark.index);
-    const reference = referenceOf(mark, inArgs);
-    plain += text.slice(from, mark.index);
-    from = mark.index + mark[0].length;
+    const written = source === undefined ? mark : markIn(source, writtenTo);
+    writtenTo = written?.end ?? Infinity;
+    const reference = referenceOf(text, mark, inArgs);
+    plain += text.slice(from, mark.start);
+    from = mark.end;
     if (reference) {
       if (plain !== '') parts.push(plain);
       parts.push(reference);
-      reading.mentions.push({ reference, at, place });
+      reading.mentions.push({ reference, at: written ? origin + written.start : node.at, place });
       plain = '';
-    } else plain += mark[0].replace('\\', '');
+    } else plain += text.slice(mark.start, from).replace('\\', '');
   }
   plain += text.slice(from);
   if (plain !== '') parts.push(plain);
@@ -80,7 +99,7 @@ export function fixed(read: Read<string>): Read<string> {
 export function reference(place: Mention['place'], hint: string): Read<Reference> {
   return shaped(text.shape, (node, label, reading) => {
     const written = node.kind === 'scalar' && node.value !== null ? node.text : '';
-    if (!/^[\w-]+(?:\.[\w-]+)*$/.test(written) && !wholeReference().test(written)) {
+    if (!isReference(written)) {
       const advice = isTemplated(written) ? 'Write the reference without braces, as in input.NAME.' : hint;
       return mismatch(reading, node, label, 'a reference', advice);
     }

@@ -7,6 +7,8 @@ export interface Scalar {
   /** As written, less its quotes, escapes and folding: `1.10` and `007` stay what they are. */
   text: string;
   value: string | number | boolean | null;
+  /** The text is the very characters that stand before `end`. */
+  verbatim?: boolean;
 }
 
 interface List {
@@ -16,7 +18,9 @@ interface List {
 }
 
 export interface Entry {
-  key: Scalar;
+  key: string;
+  keyAt: At;
+  keyEnd: At;
   value: Node;
 }
 
@@ -45,14 +49,14 @@ export function childOf(node: Node | undefined, key: string): Node | undefined {
   if (node?.kind !== 'mapping') return undefined;
   for (let index = 0; index < node.entries.length; index++) {
     const entry = node.entries[index] as Entry;
-    if (entry.key.text === key) return entry.value;
+    if (entry.key === key) return entry.value;
   }
   return undefined;
 }
 
 /** Adds to `positions` where the value of each other key stands. */
 export function positionsIn<P extends Record<string, At>>({ entries }: Mapping, positions: P): P {
-  entries.forEach(({ key, value }) => ((positions as Record<string, At>)[key.text] ??= value.at));
+  entries.forEach(({ key, value }) => ((positions as Record<string, At>)[key] ??= value.at));
   return positions;
 }
 

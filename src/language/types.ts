@@ -44,7 +44,7 @@ export const definitions = mapOf(
  * so a fault is reported where it stands and not at every use.
  */
 export function declareTypes(node: Node, reading: Reading): void {
-  const names = node.kind === 'mapping' ? node.entries.map(({ key }) => key.text) : [];
+  const names = node.kind === 'mapping' ? node.entries.map(({ key }) => key) : [];
   reading.types = Object.fromEntries(names.map((one) => [one, {}]));
   reading.types = { ...reading.types, ...definitions(node, '"types"', reading) };
   reading.expanded.clear();

@@ -133,3 +133,12 @@ test('an input of a recursive type has a schema that stands alone', () => {
   const { schema } = syntax.inputs[0];
   expect([validate(schema, [[[]]]).length, validate(schema, [[1]]).length]).toEqual([0, 1]);
 });
+
+test('a key is the same bare, quoted, tagged or as an alias', () => {
+  const { syntax, diagnostics } = parse('steps: [{&key name: a, "wait": 1}, {*key : b, !!str wait: 2}]');
+  expect(diagnostics).toEqual([]);
+  expect(syntax.steps).toMatchObject([
+    { name: 'a', seconds: 1 },
+    { name: 'b', seconds: 2 },
+  ]);
+});

@@ -67,7 +67,7 @@ const workflow: Read<WorkflowSyntax> = (node, label, reading) => {
   const inputNode = childOf(node, 'input');
   const fromSchema = given.input && inputsOfSchema(given.input, childOf(inputNode, 'schema') ?? node, reading);
   // An unknown key may be a misspelt "inputs" or "outputs".
-  const unknown = node.entries.some(({ key }) => isUnknown(key.text, WORKFLOW_KEYS));
+  const unknown = node.entries.some(({ key }) => isUnknown(key, WORKFLOW_KEYS));
   const lacks = (key: 'inputs' | 'outputs' | 'steps'): boolean =>
     !isWhole(childOf(node, key), given[key]) || (unknown && !given[key]);
   return compact({

@@ -67,7 +67,7 @@ async function valueOffers(file: OpenFile, kind: FileKind, cursor: Cursor): Prom
   if (path.endsWith(' on_result')) return offer(['approved', 'rejected', 'pass', ...ENGINE_RESULTS], Value);
   if (kind === 'workflow' && /^inputs - type$| - returns$|put schema$/.test(path)) {
     const types = childOf(cursor.root, 'types');
-    const declared = types?.kind === 'mapping' ? types.entries.map(({ key }) => key.text) : [];
+    const declared = types?.kind === 'mapping' ? types.entries.map(({ key }) => key) : [];
     return offer([...declared, ...JSON_TYPES, 'any'], Class, 'type');
   }
   const choices = shapesAt(kind, cursor.keys).flatMap((shape) =>

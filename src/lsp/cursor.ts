@@ -36,7 +36,7 @@ function find(node: Node, keys: string[], around: Mapping[]): Omit<Cursor, 'text
   if (node.kind !== 'mapping') return undefined;
   const inside = [...around, node];
   for (const { key, value } of node.entries) {
-    const found = here(key.text, true, inside) ?? find(value, [...keys, key.text], inside);
+    const found = here(key, true, inside) ?? find(value, [...keys, key], inside);
     if (found) return found;
   }
   return undefined;

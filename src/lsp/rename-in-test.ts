@@ -39,20 +39,20 @@ function renamed(path: string, among: Part[], { step, to }: Renaming): { text: s
 }
 
 /** The quotes stay. */
-function over(source: string, { at, end }: Scalar, text: string): Change {
+function over(source: string, { at, end }: Pick<Scalar, 'at' | 'end'>, text: string): Change {
   return { start: /["']/.test(source[at] as string) ? at + 1 : at, end, text };
 }
 
 /** A key that another step answers to as well stays, and the renamed step gets a copy of its entry. */
 function inKeys(test: DraftTest, section: string, node: Mapping, renaming: Renaming): Change[] {
   const { text: source, top, all } = test;
-  return node.entries.flatMap(({ key }) => {
-    const now = renamed(key.text, key.text.includes('#') ? top : all, renaming);
-    if (!now?.isShared) return now ? over(source, key, now.text) : [];
+  return node.entries.flatMap(({ key, keyAt, keyEnd }) => {
+    const now = renamed(key, key.includes('#') ? top : all, renaming);
+    if (!now?.isShared) return now ? over(source, { at: keyAt, end: keyEnd }, now.text) : [];
     const data = parseData({ file: '', text: source }).value as Record<string, JsonObject>;
-    const lineBreak = /\r?\n[ ]*$/.exec(source.slice(0, key.at))?.[0];
+    const lineBreak = /\r?\n[ ]*$/.exec(source.slice(0, keyAt))?.[0];
     const gap = source[node.at] === '{' ? `,${lineBreak ?? ' '}` : lineBreak;
-    return { start: key.at, end: key.at, text: `${now.text}: ${JSON.stringify(data[section]?.[key.text])}${gap}` };
+    return { start: keyAt, end: keyAt, text: `${now.text}: ${JSON.stringify(data[section]?.[key])}${gap}` };
   });
 }
 
@@ -69,7 +69,7 @@ export function changesToTest(test: DraftTest, renaming: Renaming): Change[] | u
   for (const section of ['answers', 'decisions']) {
     const node = childOf(root, section);
     if (node?.kind !== 'mapping') continue;
-    const keys = node.entries.map(({ key }) => renamed(key.text, all, renaming)?.text ?? key.text);
+    const keys = node.entries.map(({ key }) => renamed(key, all, renaming)?.text ?? key);
     if (new Set(keys).size < keys.length || (isTaken && keys.includes(renaming.to))) return undefined;
     changes.push(...inKeys(test, section, node, renaming));
   }

@@ -1,3 +1,4 @@
+import { recalled } from '../forgetting.ts';
 import type { Conduct, Unit, World } from '../unit.ts';
 import { effectsOf } from './effects.ts';
 import { guaranteesOf, traitsOf } from './guarantees.ts';
@@ -7,10 +8,11 @@ import { guaranteesOf, traitsOf } from './guarantees.ts';
  * Callees come first in `pending`, so nothing recurses.
  */
 export function conductOf(world: World, unit: Unit): Conduct {
-  for (const body of world.pending.splice(0)) {
+  for (const one of world.pending.splice(0)) {
+    const body = recalled(world, one);
     const { effects, ofSteps } = effectsOf(body);
     const traits = traitsOf(body);
-    body.unit.conduct = { effects, ofSteps, traits, guarantees: guaranteesOf(body, effects, traits) };
+    one.conduct = { effects, ofSteps, traits, guarantees: guaranteesOf(body, effects, traits) };
   }
   return unit.conduct as Conduct;
 }

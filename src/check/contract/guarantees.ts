@@ -2,7 +2,7 @@ import { isGranted, PERMIT_KEYS } from '../../program/authority.ts';
 import type { Effects, Guarantees, ToolSignature } from '../../program/contract.ts';
 import type { Body } from '../body.ts';
 import { commandCount, consumedInputs } from '../commands.ts';
-import { mentionsOf, type Traits } from '../unit.ts';
+import { refersTo, type Traits } from '../unit.ts';
 import { uncacheable } from './effects.ts';
 
 export function traitsOf(body: Body): Traits {
@@ -17,7 +17,7 @@ export function traitsOf(body: Body): Traits {
     runsCommands: beneath('runsCommands') || nodes.some((node) => commandCount(body, node) > 0),
     authorsCommands: isAuthors && (beneath('authorsCommands') || hasCommands),
     trustsCommands: isAuthors && (beneath('trustsCommands') || written.some(({ trusted }) => trusted)),
-    namesItsRun: beneath('namesItsRun') || mentionsOf(unit, syntax, 'run').length > 0,
+    namesItsRun: beneath('namesItsRun') || refersTo(unit, syntax, 'run'),
   };
 }
 

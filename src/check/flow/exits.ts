@@ -18,12 +18,9 @@ const UNSET = 0;
 export const BLANK = 1;
 export const SET = 2;
 
-/** One way to leave a step. */
-export interface Exit {
-  to: string | null;
-  /** Each of these leaves this way. */
-  results: string[];
-  leaves: typeof UNSET | typeof BLANK | typeof SET;
+export type Leaves = typeof UNSET | typeof BLANK | typeof SET;
+
+interface Marks {
   /** No person was asked, though the step may have a gate. */
   unheld?: boolean;
   /** It ends the workflow as failed. */
@@ -31,6 +28,9 @@ export interface Exit {
   /** It can happen, so types allow for it, but a warning would be noise. */
   rare?: boolean;
 }
+
+/** Is told of one way to leave a step, which each of `results` takes. With no target, there is no such way. */
+export type Exit = (to: Target, results: string[], leaves: Leaves, marks: Marks) => void;
 
 interface Surroundings {
   below: string | null;
@@ -43,40 +43,32 @@ export function hasGateAfter({ gate }: StepSyntax): boolean {
   return gate !== undefined && !gate.before;
 }
 
-type Marks = Pick<Exit, 'unheld' | 'fails' | 'rare'>;
-
 const USUAL: Marks = {};
 const RARE: Marks = { rare: true };
 const UNHELD: Marks = { unheld: true };
 
-function add(exits: Exit[], to: Target, results: string[], leaves: Exit['leaves'], marks = USUAL): void {
-  if (to !== undefined) exits.push({ to, results, leaves, unheld: marks.unheld, fails: marks.fails, rare: marks.rare });
-}
-
-function addForResult(exits: Exit[], step: StepSyntax, result: string, below: string | null): void {
+function addForResult(exit: Exit, step: StepSyntax, result: string, below: string | null): void {
   const approved = step.gate && conditionFor(step, 'approved');
   if (hasGateAfter(step)) {
     const overruled = result === 'rejected' || (approved !== undefined && conditionFor(step, result) === undefined);
-    add(exits, routeWhenApproved(step, result, below), [overruled ? 'approved' : result], SET);
-    if (result === 'rejected') add(exits, conditionFor(step, result), [result], SET, UNHELD);
+    exit(routeWhenApproved(step, result, below), [overruled ? 'approved' : result], SET, USUAL);
+    if (result === 'rejected') exit(conditionFor(step, result), [result], SET, UNHELD);
     return;
   }
   const to = firstRoute(routeFor(step, result, below), result === 'pass' ? approved : undefined);
   // With no route the run holds, and a resume visits the step again.
-  if (to === undefined) add(exits, step.name, [result], SET, RARE);
-  else add(exits, to, [result], SET, { fails: to === null && result === 'fail' && step.onFail !== 'continue' });
+  if (to === undefined) exit(step.name, [result], SET, RARE);
+  else exit(to, [result], SET, { fails: to === null && result === 'fail' && step.onFail !== 'continue' });
 }
 
-function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surroundings): void {
+function addForFailure(exit: Exit, step: StepSyntax, { below, isAgent }: Surroundings): void {
   const goesOn = step.onFail === 'continue';
-  // Most steps have no way on from a failure.
-  if (!goesOn && !step.next && step.conditions.length === 0) return;
   const routed = conditionFor(step, 'fail');
   const onward = goesOn ? firstRoute(step.next, step.conditions.length > 0 ? undefined : below) : undefined;
-  const leave = (past: Target, leaves: Exit['leaves'], rare?: boolean): void => {
+  const leave = (past: Target, leaves: Leaves, rare?: boolean): void => {
     const held = hasGateAfter(step) && (past !== undefined || goesOn);
     const to = firstRoute(routed, held ? routeWhenApproved(step, 'fail', below) : past);
-    add(exits, to, ['fail'], leaves, { rare, unheld: routed !== undefined, fails: to === null && !goesOn });
+    exit(to, ['fail'], leaves, { rare, unheld: routed !== undefined, fails: to === null && !goesOn });
   };
   if (step.kind !== 'script' && step.kind !== 'broken') return leave(onward, UNSET);
   const helper = step.next && isAgent(step.next) ? step.next : undefined;
@@ -85,21 +77,20 @@ function addForFailure(exits: Exit[], step: StepSyntax, { below, isAgent }: Surr
 }
 
 /** Every way that the engine may leave a step, but for `exhausted`, which is a way of arriving. */
-export function exitsOf(step: StepSyntax, around: Surroundings): Exit[] {
+export function eachExit(step: StepSyntax, around: Surroundings, exit: Exit): void {
   const { below, results } = around;
-  const exits: Exit[] = [];
-  if (step.kind === 'end') add(exits, null, PASS, SET, { fails: step.status === 'failed' });
+  if (step.kind === 'end') exit(null, PASS, SET, { fails: step.status === 'failed' });
   else {
     const areAlike = step.conditions.length === 0 && !step.gate && results.length > 0 && !results.includes('fail');
-    if (areAlike) add(exits, routeFor(step, 'pass', below), results, SET);
-    else for (const result of results) addForResult(exits, step, result, below);
-    addForFailure(exits, step, around);
+    if (areAlike) exit(routeFor(step, 'pass', below), results, SET, USUAL);
+    else for (const result of results) addForResult(exit, step, result, below);
+    // Most steps have no way on from a failure.
+    if (step.onFail === 'continue' || step.next || step.conditions.length > 0) addForFailure(exit, step, around);
   }
-  if (step.when !== undefined) add(exits, routeWhenSkipped(step, below), ['skipped'], BLANK, UNHELD);
-  if (step.gate) add(exits, conditionFor(step, 'rejected'), ['rejected'], step.gate.before ? BLANK : SET);
+  if (step.when !== undefined) exit(routeWhenSkipped(step, below), ['skipped'], BLANK, UNHELD);
+  if (step.gate) exit(conditionFor(step, 'rejected'), ['rejected'], step.gate.before ? BLANK : SET, USUAL);
   // An agent may ask for another visit, and a person may send gated work back.
   if ((step.kind === 'agent' && !step.javascript) || hasGateAfter(step)) {
-    add(exits, step.name, PASS, step.returns ? UNSET : SET, RARE);
+    exit(step.name, PASS, step.returns ? UNSET : SET, RARE);
   }
-  return exits;
 }

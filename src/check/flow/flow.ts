@@ -1,10 +1,10 @@
 import { ENGINE_RESULTS } from '../../program/routes.ts';
 import type { Body } from '../body.ts';
 import type { Node } from '../unit.ts';
-import { ANY_RESULT, type BLANK, type Exit, exitsOf, type SET } from './exits.ts';
-import { dominance, reach } from './graph.ts';
+import { ANY_RESULT, type BLANK, type Exit, eachExit, type SET } from './exits.ts';
+import { dominance } from './graph.ts';
 import { resultsOf } from './results.ts';
-import { valueGraph, vertexOf, type Ways, waysOf, waysOut } from './ways.ts';
+import { stretchesOf, valueGraph, vertexOf, type Ways, waysOf, waysOut } from './ways.ts';
 
 export interface Query {
   /** One of these steps has to have run. */
@@ -17,11 +17,9 @@ export interface Query {
 }
 
 /** The routes of one workflow. A step is known by its place in the file, and the place after the last is the end. */
-export interface Flow extends Pick<Ways, 'graph' | 'groupOf'> {
+export interface Flow extends Pick<Ways, 'graph' | 'runsDown' | 'groupOf'> {
   places: Map<string, number>;
-  exitsAt(place: number): Exit[];
-  /** The places that can be reached. */
-  reached: number[];
+  eachExitAt(place: number, exit: Exit): void;
   /** The results that the workflow may return with. */
   results: string[];
   /** Whether every path leaves a value. */
@@ -41,35 +39,36 @@ function resultsToFollow({ step }: Node, results: string[]): string[] {
 }
 
 export function flowOf(body: Body): Flow {
-  const { places } = body;
-  const { steps } = body.unit;
+  const { steps, places } = body.unit;
   const end = steps.length;
   const leadsToAgent = (name: string): boolean => isAgent(steps[places.get(name) ?? -1]);
-  function exitsAt(place: number): Exit[] {
+  function eachExitAt(place: number, exit: Exit): void {
     const node = steps[place] as Node;
     const below = place + 1 < end ? (steps[place + 1] as Node).step.name : null;
-    return exitsOf(node.step, { below, results: resultsToFollow(node, resultsOf(body, node)), isAgent: leadsToAgent });
+    eachExit(node.step, { below, results: resultsToFollow(node, resultsOf(body, node)), isAgent: leadsToAgent }, exit);
   }
-  const ways = waysOf(body.unit, exitsAt);
-  const { graph, groupOf } = ways;
-  const reached = reach(graph, 0);
-  const returns = waysOut(ways).filter(({ from }) => reached.length === graph.size || groupOf(from) !== undefined);
+  const ways = waysOf(body.unit, eachExitAt);
+  const { graph, runsDown, groupOf } = ways;
+  const returns = waysOut(ways).filter(({ from }) => runsDown || groupOf(from) !== undefined);
   const results = returns
     .flatMap((way) => way.results)
     .map((result) => (result === 'fail' || result === 'skipped' ? 'pass' : result));
+  const stretches = stretchesOf(ways);
   const trees: ReturnType<typeof dominance>[] = [];
   return {
     places,
-    exitsAt,
+    eachExitAt,
     graph,
     groupOf,
-    reached,
+    runsDown,
     results: [...new Set(results)].sort(),
     always({ steps: through, leaves, at, strictly = false }) {
+      const goal = at ? at.place : end;
+      if (through.some(({ place }) => place < goal && place >= (stretches[goal] as number))) return true;
       const passes = (trees[Number(strictly)] ??= dominance(valueGraph(ways, strictly)));
       return passes(
         through.map(({ place }) => vertexOf(place, leaves)),
-        vertexOf(at ? at.place : end),
+        vertexOf(goal),
       );
     },
   };

@@ -3,20 +3,22 @@
 /** Vertex `v` leads to the `targets` from `starts[v]` up to `starts[v + 1]`. */
 export interface Graph {
   size: number;
-  starts: Int32Array;
-  targets: Int32Array;
+  starts: number[];
+  targets: number[];
 }
 
 const NONE = -1;
 
-function filled(length: number, value: number): Int32Array {
-  return new Int32Array(length).fill(value);
+/** A typed array would take five times as long to make, at the size of most workflows. */
+export function filled(length: number, value: number): number[] {
+  // oxlint-disable-next-line unicorn/no-new-array
+  return new Array<number>(length).fill(value);
 }
 
 /** `edges` has two entries for each edge: where it starts, and where it leads. Their order is kept. */
-export function graphOf(size: number, edges: number[] | Int32Array): Graph {
-  const starts = new Int32Array(size + 1);
-  const targets = new Int32Array(edges.length / 2);
+export function graphOf(size: number, edges: number[]): Graph {
+  const starts = filled(size + 1, 0);
+  const targets = filled(edges.length / 2, 0);
   for (let at = 0; at < edges.length; at += 2) (starts[edges[at] as number] as number)++;
   for (let vertex = 0; vertex < size; vertex++) (starts[vertex + 1] as number) += starts[vertex] as number;
   for (let at = edges.length - 2; at >= 0; at -= 2) {
@@ -32,7 +34,7 @@ export function targetsOf({ starts, targets }: Graph, vertex: number): number[] 
 }
 
 export function reversed({ size, starts, targets }: Graph): Graph {
-  const edges = new Int32Array(2 * targets.length);
+  const edges = filled(2 * targets.length, 0);
   for (let from = 0, at = 0; from < size; from++) {
     for (; at < (starts[from + 1] as number); at++) {
       edges[2 * at] = targets[at] as number;
@@ -43,7 +45,7 @@ export function reversed({ size, starts, targets }: Graph): Graph {
 }
 
 /** Searches share `followed`, which has the next edge of each vertex that one of them has met. */
-function search({ starts, targets }: Graph, start: number, followed: Int32Array): number[] {
+function search({ starts, targets }: Graph, start: number, followed: number[]): number[] {
   const finished: number[] = [];
   if (followed[start] !== NONE) return finished;
   const path = [start];
@@ -73,27 +75,25 @@ export function reach(graph: Graph, start: number, avoided: number[] = []): numb
 export function components(graph: Graph): number[][] {
   const order = reach(graph, 0);
   const before = reversed(graph);
-  const followed = new Int32Array(graph.size);
+  const followed = filled(graph.size, 0);
   for (const vertex of order) followed[vertex] = NONE;
   return order.map((vertex) => search(before, vertex, followed)).filter((group) => group.length > 0);
 }
 
 /** The graph with each vertex known by its rank in `order`, and each edge turned round. Deepest ways in come first. */
-function waysIn({ starts, targets }: Graph, order: number[], ranks: Int32Array): Graph {
-  const edges = new Int32Array(2 * targets.length);
-  let end = 0;
+function waysIn({ starts, targets }: Graph, order: number[], ranks: number[]): Graph {
+  const edges: number[] = [];
   for (let rank = order.length - 1; rank >= 0; rank--) {
     const from = order[rank] as number;
     for (let at = starts[from] as number; at < (starts[from + 1] as number); at++) {
-      edges[end++] = ranks[targets[at] as number] as number;
-      edges[end++] = rank;
+      edges.push(ranks[targets[at] as number] as number, rank);
     }
   }
-  return graphOf(order.length, edges.subarray(0, end));
+  return graphOf(order.length, edges);
 }
 
 /** By rank, the last vertex that every path to each one passes (Cooper, Harvey and Kennedy). */
-function immediateDominators({ size, starts, targets }: Graph): Int32Array {
+function immediateDominators({ size, starts, targets }: Graph): number[] {
   const above = filled(size, NONE);
   above[0] = 0;
   for (let changed = true; changed; ) {
@@ -126,7 +126,7 @@ export function dominance(graph: Graph): (through: number[], target: number) => 
   // Each vertex gets a range of numbers, which holds the ranges of all that it dominates.
   const sizes = filled(order.length, 1);
   for (let rank = order.length - 1; rank > 0; rank--) (sizes[above[rank] as number] as number) += sizes[rank] as number;
-  const firsts = new Int32Array(order.length);
+  const firsts = filled(order.length, 0);
   const used = filled(order.length, 1);
   for (let rank = 1; rank < order.length; rank++) {
     const parent = above[rank] as number;

@@ -1,14 +1,17 @@
 import { verdictsOf } from '../../program/routes.ts';
 import type { Schema } from '../../schema/json.ts';
+import { gathered } from '../../schema/lists.ts';
 import { typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
 import { valueType } from '../types.ts';
 import type { Node } from '../unit.ts';
 import { ANY_RESULT, PASS } from './exits.ts';
 
+const UNROUTED_VERDICTS = verdictsOf({ conditions: [] }).options.concat(PASS);
+
 function textsOf(schema: Schema): string[] {
   if (!typesOf(schema).includes('string')) return [];
-  if (Array.isArray(schema.anyOf) && !schema.$defs) return schema.anyOf.flatMap((one) => textsOf(one as Schema));
+  if (Array.isArray(schema.anyOf) && !schema.$defs) return gathered(schema.anyOf as Schema[], textsOf);
   const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
   return Array.isArray(values) ? values.filter((value) => typeof value === 'string') : [ANY_RESULT];
 }
@@ -32,6 +35,7 @@ export function resultsOf(body: Body, node: Node): string[] {
     return results?.length ? results : [ANY_RESULT];
   }
   if (step.kind !== 'agent' || step.javascript) return PASS;
+  if (step.conditions.length === 0) return UNROUTED_VERDICTS;
   const { options, required } = verdictsOf(step);
   return required ? options : options.concat(PASS);
 }

@@ -1,17 +1,17 @@
 import type { StepSyntax } from '../../language/syntax.ts';
-import { conditionFor, routeWhenApproved } from '../../program/routes.ts';
+import { conditionFor, routeWhenApproved, type Target } from '../../program/routes.ts';
 import { typesOf } from '../../schema/shape.ts';
 import type { Body } from '../body.ts';
 import { refuse } from '../findings.ts';
-import { type Exit, hasGateAfter } from '../flow/exits.ts';
+import { hasGateAfter } from '../flow/exits.ts';
 import type { Flow } from '../flow/flow.ts';
 import { dominance, reach } from '../flow/graph.ts';
-import { positionOf, stepMentions, topOf } from '../unit.ts';
+import { type Node, positionOf, stepMentions, topOf } from '../unit.ts';
 
 function leadsTo({ graph, groupOf }: Flow, from: number, to: number): boolean {
   const [start, goal] = [groupOf(from), groupOf(to)];
   if (start !== undefined && goal !== undefined && start >= goal) return start === goal;
-  return reach(graph, from).includes(to);
+  return reach(graph(), from).includes(to);
 }
 
 /** Where approval leads. A verdict such as "revise", whose route comes back to the gate, approves nothing. */
@@ -25,26 +25,30 @@ function approvedPlaces(flow: Flow, step: StepSyntax, place: number, below: stri
   return [usual, ...others].filter((target) => target !== place);
 }
 
-function unheldRoutes(step: StepSyntax, exits: Exit[]): { to: string | null; result: string }[] {
+function unheldRoutes(flow: Flow, step: StepSyntax, place: number): { to: Target; result: string }[] {
+  const routes: ReturnType<typeof unheldRoutes> = [];
+  flow.eachExitAt(place, (to, results, _leaves, { unheld }) => {
+    if (unheld && to !== undefined) for (const result of results) routes.push({ to, result });
+  });
   const exhausted = conditionFor(step, 'exhausted');
-  const routes = exits.flatMap(({ to, results, unheld }) => (unheld ? results.map((result) => ({ to, result })) : []));
   return exhausted ? [...routes, { to: exhausted, result: 'exhausted' }] : routes;
 }
 
 /** A gate after a step guards what approval leads to, so no route that leaves with no hold may get there. */
 function checkBypasses({ unit }: Body, flow: Flow): void {
   let passes: ReturnType<typeof dominance> | undefined;
-  unit.steps.forEach(({ step }, place) => {
-    if (!hasGateAfter(step) || step.damaged) return;
-    const dominates = (passes ??= dominance(flow.graph));
+  for (let place = 0; place < unit.steps.length; place++) {
+    const { step } = unit.steps[place] as Node;
+    if (!hasGateAfter(step) || step.damaged) continue;
+    const dominates = (passes ??= dominance(flow.graph()));
     const guarded = approvedPlaces(flow, step, place, unit.steps[place + 1]?.step.name ?? null);
-    for (const { to, result } of unheldRoutes(step, flow.exitsAt(place))) {
+    for (const { to, result } of unheldRoutes(flow, step, place)) {
       const start = flow.places.get(to ?? '');
       // From a step that comes before the gate, all that lies behind it is out of reach, and no search is needed.
       const isSafe = (from: number): boolean =>
         !dominates([place], from) && guarded.every((one) => dominates([place], one));
       if (start === undefined || isSafe(start)) continue;
-      const reached = reach(flow.graph, start, [place]).find((one) => guarded.includes(one));
+      const reached = reach(flow.graph(), start, [place]).find((one) => guarded.includes(one));
       const name = unit.steps[reached ?? -1]?.step.name;
       if (!name) continue;
       const at = step.conditions.find((condition) => condition.result === result)?.nextAt ?? positionOf(step, 'when');
@@ -52,12 +56,12 @@ function checkBypasses({ unit }: Body, flow: Flow): void {
       const hint = `Route "${result}" back to ${step.name} or to an end. Or guard ${name} itself, with "human_gate: {before: true}".`;
       refuse(unit, 'FLOW-006', at, message, hint);
     }
-  });
+  }
 }
 
 /** After a yes-or-no question that changes nothing, "no" would count as consent. */
 function checkQuestions({ unit, syntax }: Body): void {
-  const questions = unit.nodes.filter(
+  const questions = unit.typed.filter(
     ({ step }) => step.kind === 'ask' && step.returns && typesOf(step.returns).join() === 'boolean',
   );
   if (questions.length === 0) return;

@@ -1,17 +1,17 @@
 import type { InputSyntax } from '../../language/syntax.ts';
 import type { Body } from '../body.ts';
-import { unitOf } from '../call-graph.ts';
+import { baseUnitOf } from '../call-graph.ts';
 import { refuse } from '../findings.ts';
 import { contractOf } from '../sources.ts';
 import type { Unit, World } from '../unit.ts';
 import { misfit } from './fit.ts';
 
-/** For `NAME@IMPL`, the file `NAME`. It is parsed, and its own callees are left alone. */
+/** For `NAME@IMPL`, the file `NAME`. */
 export function baseOf(world: World, unit: Unit): Unit | undefined {
   const name = contractOf(unit.source.name);
   if (name === undefined) return undefined;
   const found = world.sources.workflow(name, unit.source);
-  if (!('missing' in found)) return unitOf(world, found);
+  if (!('missing' in found)) return baseUnitOf(world, found);
   const message = `${unit.source.name} is an implementation of ${name}, and there is no such workflow.`;
   refuse(
     unit,

@@ -5,12 +5,11 @@ import type { Body } from '../body.ts';
 import { refuse } from '../findings.ts';
 import type { Node } from '../unit.ts';
 
-function checkStepNames({ unit, places }: Body, nodes: Node[]): void {
+function checkStepNames({ unit }: Body, nodes: Node[]): void {
   for (const { step } of nodes.filter((node) => RESERVED_NAMES.has(node.step.name))) {
     const hint = 'References begin with input, task and run. Choose another name.';
     refuse(unit, 'FLOW-003', step.at.name, `The name "${step.name}" is reserved.`, hint);
   }
-  if (nodes === unit.steps && places.size === nodes.length) return;
   for (const { step } of repeated(nodes, (node) => node.step.name)) {
     const hint = 'Give each step a name of its own.';
     refuse(unit, 'FLOW-003', step.at.name, `Another step is named "${step.name}".`, hint);
@@ -26,13 +25,17 @@ function checkDeclared({ unit }: Body, what: string, entries: { name: string; at
 /** Names that are reserved, used twice, or at odds with the file's. */
 export function checkNames(body: Body): void {
   const { unit, syntax } = body;
+  const { places } = unit;
   const { name, inCatalog } = unit.source;
   if (inCatalog && syntax.name !== undefined && syntax.name !== name && syntax.name !== body.base?.source.name) {
     const message = `The workflow is named "${syntax.name}", but its file is "${name}".`;
     refuse(unit, 'PARSE-002', syntax.at.name ?? 0, message, `Write "name: ${name}", or leave the key out.`);
   }
-  checkStepNames(body, unit.steps);
-  unit.nodes.forEach(({ step, children }) => step.kind === 'parallel' && checkStepNames(body, children));
+  const areSound = places.size === unit.steps.length && ![...RESERVED_NAMES].some((reserved) => places.has(reserved));
+  if (!areSound) checkStepNames(body, unit.steps);
+  for (const { step, children } of unit.nodes) {
+    if (children.length > 0 && step.kind === 'parallel') checkStepNames(body, children);
+  }
   checkDeclared(body, 'input', syntax.inputs);
   checkDeclared(body, 'output', syntax.outputs);
 }

@@ -58,7 +58,7 @@ function checkOutputs(body: Body, stated: Schema): void {
 
 /** Expressions are sound, and what a step or the workflow gives fits the type that it states. */
 export function checkReturns(body: Body): void {
-  body.unit.nodes.forEach((node) => checkStep(body, node));
+  body.unit.typed.forEach((node) => checkStep(body, node));
   const stated = statedOutputs(body);
   if (stated && !body.syntax.damaged.outputs) checkOutputs(body, stated);
 }

@@ -1,19 +1,16 @@
 import { didYouMean } from '../../language/diagnostics.ts';
 import { repeated } from '../../language/repeated.ts';
 import type { At, StepSyntax } from '../../language/syntax.ts';
+import { gathered } from '../../schema/lists.ts';
 import type { Body } from '../body.ts';
 import { guessFor, listed, refuse, report, warn } from '../findings.ts';
 import { ANY_RESULT } from '../flow/exits.ts';
 import type { Flow } from '../flow/flow.ts';
-import { components, reach, reversed } from '../flow/graph.ts';
+import { components, type Graph, reach, reversed } from '../flow/graph.ts';
 import { resultsOf } from '../flow/results.ts';
-import { type Node, positionOf } from '../unit.ts';
+import { hasRoutes, type Node, positionOf } from '../unit.ts';
 
 const VERDICTS = ['approved', 'rejected'];
-
-function hasRoutes({ next, conditions }: StepSyntax): boolean {
-  return next !== undefined || conditions.length > 0;
-}
 
 function writtenRoutes(step: StepSyntax): { name: string; at: At }[] {
   const routes = [...step.conditions, { next: step.next, nextAt: positionOf(step, 'next') }];
@@ -23,10 +20,11 @@ function writtenRoutes(step: StepSyntax): { name: string; at: At }[] {
 }
 
 /** Gives the steps that were probably meant. That no route leads to those is the same fault again. */
-function checkTargets({ unit, places, syntax }: Body): Set<string | undefined> {
-  const routed = syntax.damaged.steps ? [] : unit.steps.filter(({ step }) => hasRoutes(step));
+function checkTargets({ unit, syntax }: Body): Set<string | undefined> {
+  const { places } = unit;
+  const routed = syntax.damaged.steps ? [] : unit.routed;
   const meant = new Set<string | undefined>();
-  for (const { name, at } of routed.flatMap(({ step }) => writtenRoutes(step))) {
+  for (const { name, at } of gathered(routed, ({ step }) => writtenRoutes(step))) {
     if (places.has(name)) continue;
     const guess = guessFor(unit, name, places.keys());
     const hint = didYouMean(guess) ?? 'Name a step of this workflow, or end it with "next: null".';
@@ -77,16 +75,15 @@ function checkConditions(body: Body, node: Node): void {
   }
 }
 
-function checkReach({ unit }: Body, { reached }: Flow, meant: Set<string | undefined>): void {
-  if (reached.length > unit.steps.length) return;
-  const isReached = new Set(reached);
+function checkReach({ unit }: Body, graph: Graph, meant: Set<string | undefined>): void {
+  const isReached = new Set(reach(graph, 0));
   for (const [place, { step }] of unit.steps.entries()) {
     if (isReached.has(place) || meant.has(step.name)) continue;
     warn(unit, 'FLOW-002', step.at.name, `No route leads to ${step.name}.`, 'Name it in a "next", or remove it.');
   }
 }
 
-function checkEnding({ unit }: Body, { graph }: Flow): void {
+function checkEnding({ unit }: Body, graph: Graph): void {
   const canEnd = reach(reversed(graph), unit.steps.length);
   if (canEnd.length === graph.size) return;
   const ending = new Set(canEnd);
@@ -108,7 +105,7 @@ function fallsThrough(step: StepSyntax): boolean {
 
 /** The steps of one branch of a choice run on, with no route written, into the start of another. */
 function checkBranches({ unit }: Body, { places }: Flow): void {
-  if (unit.steps.every(({ step }) => step.conditions.length === 0)) return;
+  if (unit.routed.every(({ step }) => step.conditions.length === 0)) return;
   const steps = unit.steps.map(({ step }) => step);
   const runStarts: number[] = [];
   for (const place of steps.keys()) {
@@ -136,11 +133,11 @@ function checkBranches({ unit }: Body, { places }: Flow): void {
 
 export function checkRoutes(body: Body, flow: Flow): void {
   const meant = checkTargets(body);
-  body.unit.steps.forEach((node) => checkConditions(body, node));
+  body.unit.routed.forEach((node) => checkConditions(body, node));
   if (body.syntax.damaged.anywhere) return;
-  if (body.places.size === body.unit.steps.length) {
-    checkReach(body, flow, meant);
-    checkEnding(body, flow);
+  if (!flow.runsDown && body.unit.places.size === body.unit.steps.length) {
+    checkReach(body, flow.graph(), meant);
+    checkEnding(body, flow.graph());
   }
   checkBranches(body, flow);
 }

@@ -7,9 +7,10 @@ import { isAlwaysSet } from '../contract/signature.ts';
 import { hintFor, refuse, warn } from '../findings.ts';
 import type { Flow } from '../flow/flow.ts';
 import { commandIn, type Meaning, mayBeLeftOut, meaningOf, type Site, stepNamed } from '../references.ts';
-import { mentionsOf, type Node } from '../unit.ts';
+import type { Node } from '../unit.ts';
 
 function resolved(body: Body, site: Site, { reference, at, place }: Mention): Meaning | undefined {
+  if (reference[0] === 'input') body.read.add(reference[1]);
   const meaning = meaningOf(body, site, reference);
   if ('schema' in meaning) return meaning;
   const message = `${referenceText(reference)} resolves to nothing: ${meaning.problem}.`;
@@ -72,11 +73,11 @@ function checkMention(body: Body, flow: Flow, node: Node, mention: Mention): voi
 }
 
 function checkContinued(body: Body, { value: name, at }: Located<string>): void {
-  const { unit, syntax, places } = body;
+  const { unit, syntax } = body;
   const kind = stepNamed(body, name)?.step.kind;
   if (kind === 'agent' || kind === 'broken' || syntax.damaged.steps) return;
   const otherwise = 'Name an agent step that is not inside a fan-out.';
-  const hint = kind ? otherwise : hintFor(unit, name, places.keys(), otherwise);
+  const hint = kind ? otherwise : hintFor(unit, name, unit.places.keys(), otherwise);
   refuse(unit, 'WIRE-003', at, `There is no agent step "${name}" whose conversation could go on.`, hint);
 }
 
@@ -92,7 +93,7 @@ function checkInputs(body: Body, flow: Flow, node: Node): void {
 function checkStep(body: Body, flow: Flow, node: Node): void {
   const { step } = node;
   if (step.inputs.length > 0) checkInputs(body, flow, node);
-  step.mentions.forEach((mention) => checkMention(body, flow, node, mention));
+  for (const mention of step.mentions) checkMention(body, flow, node, mention);
   if (step.kind === 'agent' && step.continues) checkContinued(body, step.continues);
 }
 
@@ -106,10 +107,9 @@ export function checkWiring(body: Body, flow: Flow): void {
     const hint = 'Have a step consume it, and name that step here.';
     if (command) refuse(unit, 'WIRE-002', output.at, `${command} is a command, and an output is a value.`, hint);
   }
-  if (syntax.damaged.anywhere || syntax.inputs.length === 0) return;
-  const read = new Set(mentionsOf(unit, syntax, 'input').map(({ reference }) => reference[1]));
+  if (syntax.damaged.anywhere) return;
   for (const { name, at } of syntax.inputs) {
-    if (read.has(name) || body.base?.syntax?.inputs.some((input) => input.name === name)) continue;
+    if (body.read.has(name) || body.base?.syntax?.inputs.some((input) => input.name === name)) continue;
     warn(unit, 'WIRE-005', at, `The input "${name}" is never used.`, `Read it as input.${name}, or remove it.`);
   }
 }

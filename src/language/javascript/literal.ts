@@ -24,7 +24,7 @@ function entriesOf({ properties }: ObjectExpression): Entry[] | undefined {
     if (property.type !== 'Property' || property.computed) return undefined;
     const { key, value } = property;
     const name = key.type === 'Identifier' ? key.name : String(constantOf(key));
-    entries.set(name, { key: scalar(key, name), value: treeOf(value) });
+    entries.set(name, { key: name, keyAt: key.start, keyEnd: key.end, value: treeOf(value) });
   }
   return [...entries.values()];
 }

@@ -8,8 +8,14 @@ interface Size {
 }
 
 function childrenOf(node: Node): Node[] {
-  if (node.kind === 'mapping') return node.entries.flatMap(({ key, value }) => [key, value]);
+  if (node.kind === 'mapping') return node.entries.map(({ value }) => value);
   return node.kind === 'list' ? node.items : [];
+}
+
+/** Each node and each key needs a separator or its brackets, so even empty ones count. */
+function ownBytes(node: Node): number {
+  if (node.kind === 'mapping') return node.entries.reduce((sum, { key }) => sum + 2 + Buffer.byteLength(key), 2);
+  return 2 + (node.kind === 'scalar' ? Buffer.byteLength(node.text) : 0);
 }
 
 /** Holds a text, with its aliases written out, to its limits. It writes none out, and measures each node once. */
@@ -40,8 +46,7 @@ export class Expansion {
   #measure(node: Node): Size {
     let size = this.#sizes.get(node);
     if (size) return size;
-    // Each node needs a separator or its brackets, so even empty ones count.
-    size = { bytes: 2 + (node.kind === 'scalar' ? Buffer.byteLength(node.text) : 0), depth: 1 };
+    size = { bytes: ownBytes(node), depth: 1 };
     for (const child of childrenOf(node)) {
       const { bytes, depth } = this.#measure(child);
       size.bytes += bytes;

@@ -27,11 +27,11 @@ const ABSENT = -1;
 /** Unquoted, anything else is text. */
 const MAYBE_NOT_TEXT = /^(?:[-+.~\d]|(?:null|true|false)?$)/i;
 
-const keyOf = ({ key }: Entry): string => key.text;
+const keyOf = ({ key }: Entry): string => key;
 
-function repeatedKey({ key: { text, at } }: Entry): Finding {
+function repeatedKey({ key, keyAt: at }: Entry): Finding {
   const hint = 'Keep one of them. If a new list entry starts here, it needs a "- " before it.';
-  return { code: 'PARSE-001', at, message: `The key ${quote(text)} appears twice in one mapping.`, hint };
+  return { code: 'PARSE-001', at, message: `The key ${quote(key)} appears twice in one mapping.`, hint };
 }
 
 function foreignTag(tag: string, at: At): Foreign {
@@ -119,7 +119,7 @@ class Builder {
     const value = mayBeTyped ? (CORE_SCHEMA.resolveImplicitScalarTag(text).value as Scalar['value']) : text;
     const isEmpty = valueStart === ABSENT;
     const at = isEmpty ? this.#near : valueStart - (style === SINGLE_QUOTED || style === DOUBLE_QUOTED ? 1 : 0);
-    return { kind: 'scalar', at, end: isEmpty ? at : valueEnd, text, value };
+    return { kind: 'scalar', at, end: isEmpty ? at : valueEnd, text, value, verbatim: event.fast };
   }
 
   #collection({ type, start: at }: SequenceEvent | MappingEvent, depth: number): Node {
@@ -133,15 +133,33 @@ class Builder {
     return this.#openItems.splice(first);
   }
 
+  /** Nearly every key is a bare word, which needs no node of its own. */
+  #plainEntry(depth: number): Entry | undefined {
+    const event = this.#events[this.#next] as Event;
+    if (event.type !== SCALAR || event.style !== PLAIN || event.valueStart === ABSENT) return undefined;
+    if (event.tagStart !== ABSENT || event.anchorStart !== ABSENT) return undefined;
+    this.#next++;
+    const { valueStart: keyAt, valueEnd: keyEnd } = event;
+    this.#near = keyAt;
+    return { key: getScalarValue(this.#text, event), keyAt, keyEnd, value: this.#node(depth) as Node };
+  }
+
+  #anyEntry(mappingAt: At, depth: number): Entry | Foreign {
+    const [key, value] = [this.#node(depth), this.#node(depth)] as [Node, Node];
+    if (key.kind === 'scalar') return { key: key.text, keyAt: key.at, keyEnd: key.end, value };
+    return key.kind === 'foreign' ? key : foreignKey(mappingAt);
+  }
+
   #mapping(at: At, depth: number): Node {
     const first = this.#openEntries.length;
     let foreign: Foreign | undefined;
     this.#near = at;
-    for (let key = this.#node(depth); key; key = this.#node(depth)) {
-      const value = this.#node(depth) as Node;
-      if (key.kind !== 'scalar') foreign ??= key.kind === 'foreign' ? key : foreignKey(at);
-      else if (!foreign) this.#openEntries.push({ key, value });
+    while (this.#events[this.#next]?.type !== POP) {
+      const entry = this.#plainEntry(depth) ?? this.#anyEntry(at, depth);
+      if ('kind' in entry) foreign ??= entry;
+      else if (!foreign) this.#openEntries.push(entry);
     }
+    this.#next++;
     const entries = this.#openEntries.splice(first);
     const again = repeated(entries, keyOf);
     if (again.length > 0) this.repeatedKeys.push(...again.slice(0, MAX_FINDINGS).map(repeatedKey));

@@ -1,6 +1,6 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import { WORKFLOWS_FOLDER } from '../../catalog/places.ts';
-import { check } from '../../check/check.ts';
+import { check, faultsOf } from '../../check/check.ts';
 import type { SourceFile } from '../../check/sources.ts';
 import type { Arrival } from '../../engine/host.ts';
 import { type Diagnostic, HeddleError } from '../../program/errors.ts';
@@ -48,7 +48,7 @@ export async function checkFiles(context: Context, targets: string[], strict: bo
     const catalog = catalogOf(context);
     const roots = targets.length > 0 ? [] : catalog.projectFiles();
     for (const target of targets) roots.push(await sourceOf(catalog, target));
-    ({ diagnostics } = await catalog.withRemotes(() => check(catalog, roots)));
+    diagnostics = await catalog.withRemotes(() => faultsOf(catalog, roots));
     if (targets.length === 0) diagnostics.push(...unreadable(catalog));
   } catch (error) {
     // A broken config is a finding like any other.
