@@ -62,8 +62,8 @@ export async function announce(thread: Thread, scene: Scene): Promise<void> {
     .map((hold) => (memory.get(`hold/${hold.address}`)?.isReported ? { ...hold, report: undefined } : hold));
   const needsPerson = holds.length > 0 || isFinished(summary.status);
   const remark = wakeRemark(stop.wake);
-  if (needsPerson || remark) {
-    const body = standing({ ...summary, holds: needsPerson ? holds : [] }, delivery, remark);
+  if (needsPerson || remark || stop.askedBy) {
+    const body = standing(stop.askedBy ? summary : { ...summary, holds }, delivery, remark);
     const shows = summary.status === 'failed' ? [''] : holds.map(({ address }) => address);
     const id = `${summary.run}.${stop.seq}${stop.askedBy ? `.${stop.askedBy}` : ''}`;
     // Any job would write the same notice under the same id, so it needs no push of its own.

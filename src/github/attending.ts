@@ -104,6 +104,7 @@ async function serve(thread: Thread, scene: Scene, orders: Order[]): Promise<voi
   for (const order of orders) if (memory.get('stop') === stop) await obey(thread, scene, order).then(settle);
   if (memory.get('stop') === stop && isDue(thread)) await wakeRun(thread).then(settle);
   await relay.leave(thread.wake);
+  thread.job.forget();
 }
 
 /** Does all that an issue is waiting for. Each round ends by looking again, so a job that found it busy loses nothing. */

@@ -23,12 +23,15 @@ export function wakeRemark(wake: number | undefined): string | undefined {
   return `It goes on by itself after ${new Date(wake).toISOString().slice(0, 16).replace('T', ' ')} UTC.`;
 }
 
-/** The job of a later comment waits behind this one, so a cancel or a question has to be heard here. */
+/**
+ * The job of a later comment waits behind this one, so a cancel or a question has to be heard here. A start that stands
+ * before the cancel does not save this run: it either replaces it, or is refused.
+ */
 async function listen(thread: Thread, since: string | undefined): Promise<void> {
   const { job, memory, relay, outbox } = thread;
   for (const order of await ordersAmong(job, await thread.comments(since), memory.get('cursor') ?? 0)) {
     const [{ kind }, summary] = [order.command, await thread.summary()];
-    if (summary?.status !== 'running' || kind === 'run') return;
+    if (summary?.status !== 'running') return;
     if (kind === 'status') outbox.send([statusReply(thread, order, summary)]);
     if (kind === 'cancel') await relay.project((await job.definitions()).root).cancel(summary.run, { by: order.by });
   }
@@ -41,6 +44,7 @@ export async function driving<T>(
   work: (options: DriveOptions) => Promise<T>,
 ): Promise<T> {
   const { job, relay, memory } = thread;
+  if (order) memory.set('stalls', undefined);
   const overtime = new AbortController();
   const alarm = setTimeout(() => overtime.abort(), job.deadline - Date.now());
   let listening: Promise<void> | undefined;

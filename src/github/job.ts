@@ -39,6 +39,8 @@ export interface Job extends JobOptions {
   winding: number;
   deadline: number;
   definitions(): Promise<Definitions>;
+  /** The default branch, and who may write, are asked for anew from here on. */
+  forget(): void;
 }
 
 const MINUTE_MS = 60_000;
@@ -79,16 +81,21 @@ export async function openJob(options: JobOptions): Promise<Job> {
     return { branch, commit, root, triggers: () => triggersIn({ cwd: root, env }) };
   };
   let definitions: Promise<Definitions> | undefined;
+  let trusts = trustIn(forge);
   return {
     ...options,
     event,
     payload,
     forge,
     clone,
-    trusts: trustIn(forge),
+    trusts: (author) => trusts(author),
     url: `${env.GITHUB_SERVER_URL ?? 'https://github.com'}/${repository}`,
     winding: deadline - Math.min(WINDING_MINUTES, minutes / 5) * MINUTE_MS,
     deadline,
     definitions: () => (definitions ??= load()),
+    forget(): void {
+      definitions = undefined;
+      trusts = trustIn(forge);
+    },
   };
 }

@@ -23,7 +23,8 @@ const ADVICE: [RegExp, string][] = [
 function forComments(message: string): string {
   return message
     .replace(/heddle (approve|reject) issue-[\w-]+/g, '/heddle $1 gate')
-    .replace(/heddle (answer|resume|cancel) issue-[\w-]+/g, '/heddle $1');
+    .replace(/heddle (answer|resume|cancel) issue-[\w-]+/g, '/heddle $1')
+    .replace('"heddle fork" runs', '"/heddle NAME" runs');
 }
 
 /** Its first line says what is wrong. The rest is often a command's output, which a comment above has already. */

@@ -35,13 +35,18 @@ async function goOn(
 ): Promise<unknown> {
   const { run, holds, status } = summary;
   const project = thread.relay.project((await thread.job.definitions()).root);
-  const stop = thread.memory.get('stop');
-  if (command.kind === 'resume' && stop && status === 'succeeded' && thread.memory.get('isUndelivered')) {
-    return thread.memory.set('stop', { seq: stop.seq, askedBy: order.id });
-  }
   if (command.kind === 'resume') {
     const released = holds.filter((hold) => !isDecided(hold)).map(({ address }) => address);
-    if (status === 'held' && released.length === 0 && !command.budget) {
+    const needsDecision = status === 'held' && released.length === 0 && !command.budget;
+    const stop = thread.memory.get('stop');
+    // A run that does go on delivers at its next stop.
+    if (
+      stop &&
+      thread.memory.get('isUndelivered') &&
+      (needsDecision || status === 'succeeded' || status === 'cancelled')
+    )
+      return thread.memory.set('stop', { ...stop, isAnnounced: false, askedBy: order.id });
+    if (needsDecision) {
       refuse(
         'Resuming passes no gate or question. Write "/heddle approve gate", "/heddle reject gate" or "/heddle answer VALUE".',
       );
@@ -89,13 +94,13 @@ async function carryOut(thread: Thread, scene: Scene, order: Order): Promise<unk
 export async function obey(thread: Thread, scene: Scene, order: Order): Promise<void> {
   const { memory, relay } = thread;
   memory.set('cursor', order.id);
-  if (order.command.kind !== 'status') memory.set('stalls', undefined);
-  const current = memory.get('current');
+  const [current, stalls] = [memory.get('current'), memory.get('stalls')];
   try {
     await carryOut(thread, scene, order);
   } catch (error) {
     if (!(error instanceof HeddleError) || error instanceof ForgeError || error.code === 'STORE-001') throw error;
     if (!relay.has(memory.get('current')?.run ?? '')) memory.set('current', current);
+    memory.set('stalls', stalls);
     thread.draft({ id: `reply.${order.id}`, body: refusal(`${error.code}: ${error.message}`) });
   }
   if (thread.hasUnpushed) await relay.push();

@@ -66,7 +66,13 @@ async function recentlyAddressed(job: Job): Promise<number[]> {
 /** Starts the scheduled workflows, and picks up due waits, lapsed leases and lost events. One issue's fault stops no other. */
 export async function sweep(job: Job): Promise<void> {
   const due = (await job.clone.due(STATE_BRANCHES)).map(Number).filter(Number.isSafeInteger);
-  const busy = new Set([...(await openIssues(job)), ...due]);
+  const faults: unknown[] = [];
+  // Runs under way are pinned to their definitions, and go on even if today's cannot be read.
+  const opened = await openIssues(job).catch((error: unknown) => {
+    faults.push(error);
+    return [];
+  });
+  const busy = new Set([...opened, ...due]);
   const mine = new Set<number>();
   // A run may take hours, so each but the first gets a job of its own.
   for (const number of busy) if (mine.size === 0 || !(await dispatch(job, number))) mine.add(number);
@@ -75,7 +81,6 @@ export async function sweep(job: Job): Promise<void> {
     return [];
   });
   for (const number of addressed) if (!busy.has(number)) mine.add(number);
-  const faults: unknown[] = [];
   for (const number of mine) {
     const visit = Date.now() < job.winding || mine.size === 1 ? attend(job, number) : dispatch(job, number);
     await visit.catch((error: unknown) => {

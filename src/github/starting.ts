@@ -7,7 +7,7 @@ import { type Pull, pullsFrom } from '../tools/github/pull-request.ts';
 import type { Comment, Issue } from './api.ts';
 import type { Command } from './commands.ts';
 import { isEdited, wordsAt } from './edits.ts';
-import { isEventOf } from './issue.ts';
+import { fetchIssue, isEventOf } from './issue.ts';
 import type { Job } from './job.ts';
 import { isMachineText, markersIn } from './markers.ts';
 import { nameOf } from './names.ts';
@@ -52,12 +52,18 @@ export async function runMentioned(
   );
 }
 
+/** `seen` is the issue as the job began, which may have been hours before the order. */
+async function wordsFor(job: Job, seen: Issue, order: Order): Promise<Pick<Issue, 'title' | 'body'> | undefined> {
+  if (order.id === 0 || isEventOf(job, order.id)) return seen;
+  const isScheduled = isBot(seen) && markersIn(job, 0, seen.body).length > 0;
+  if (!isScheduled && !(await job.trusts(seen))) return wordsAt(job, seen.number, order.at);
+  return Date.parse(seen.updated_at) > Date.parse(order.at) ? seen : fetchIssue(job, seen.number);
+}
+
 /** The issue and its trusted people's comments, as they were when the order was given. */
-async function taskFor(job: Job, { issue: current, comments }: Scene, order: Order): Promise<string> {
-  const isScheduled = isBot(current) && markersIn(job, 0, current.body).length > 0;
-  const isSafe = order.id === 0 || isEventOf(job, order.id) || isScheduled || (await job.trusts(current));
+async function taskFor(job: Job, { issue, comments }: Scene, order: Order): Promise<string> {
   const { title, body } =
-    (isSafe ? current : await wordsAt(job, current.number, order.at)) ??
+    (await wordsFor(job, issue, order)) ??
     refuse(
       "The event of that comment was lost, and the issue's author may have changed it since. Read it, and ask again.",
     );
@@ -75,7 +81,8 @@ async function taskFor(job: Job, { issue: current, comments }: Scene, order: Ord
 async function branchFor({ job, number, memory }: Thread, { pull }: Scene, order: Order): Promise<string> {
   const own = `heddle/${nameOf(number)}`;
   if (pull && pull.head.ref !== (await job.definitions()).branch) return pull.head.ref;
-  const last = memory.get('current')?.branch;
+  // After a change of key, the branch is there and nothing remembers it.
+  const last = memory.get('current')?.branch ?? ((await job.clone.tip(own)) && own);
   const pulls = last === undefined ? [] : await pullsFrom(job.forge, last);
   return pulls.length > 0 && pulls.every(({ state }) => state === 'closed') ? `${own}-${order.id}` : (last ?? own);
 }

@@ -92,7 +92,7 @@ test('a killed "once" command holds, and the schedule leaves a live lease alone'
 
 test('a run that kills job after job ends up waiting for a person', async () => {
   const hub = await hubWith();
-  const { runs } = lingering(hub);
+  const { runs, release } = lingering(hub);
   const opened = await hub.open('owner', 'Heavy', '/heddle slow');
   for (let round = 0; round < 4; round++) {
     const job = hub.job(round === 0 ? opened : hub.tick(), { later: round * 5 });
@@ -100,11 +100,16 @@ test('a run that kills job after job ends up waiting for a person', async () => 
     hub.kill();
     await job;
   }
+  release();
   for (const later of [20, 90]) await hub.run(hub.tick(), { later });
+  for (const words of ['/heddle approve', APPROVE, '/heddle typo', 'Is @@anyone there?']) await hub.say('owner', words);
+  await hub.run(hub.say('owner', '/heddle status'), { later: 91 });
   expect(runs()).toBe(4);
   expect((await headlines(hub)).filter((line) => line.startsWith('@'))).toEqual([
     expect.stringContaining('3 jobs in a row'),
   ]);
+  await hub.run(hub.say('owner', '/heddle resume'), { later: 92 });
+  expect(hub.show('issue-1').status).toBe('succeeded');
 });
 
 test('the job at work hears a question and a cancel, whose own jobs wait behind it', async () => {
@@ -118,6 +123,43 @@ test('the job at work hears a question and a cancel, whose own jobs wait behind 
   await hub.run(cancel);
   expect((await headlines(hub)).slice(2)).toEqual(['slow is running.', '@owner slow was cancelled.']);
   expect(hub.show('issue-1').reason).toBe('Cancelled by writer.');
+});
+
+test('it hears a cancel that follows a mistyped one', async () => {
+  const hub = await hubWith();
+  const { runs } = lingering(hub);
+  const job = hub.run(hub.open('owner', 'Slow', '/heddle slow'), { impatient: 'yes' });
+  await until(() => runs() === 1);
+  await hub.say('owner', '/heddle stop');
+  await hub.say('owner', '/heddle cancel');
+  await until(() => hub.show('issue-1').status === 'cancelled');
+  await job;
+  expect((await headlines(hub)).slice(2)).toEqual(['@owner slow was cancelled.', 'Nothing was done.']);
+});
+
+test('what a job starts after a long run has the issue, the workflows and the writers of that time', async () => {
+  const hub = await hubWith({}, { answers: { look: { text: 'Seen.' } } });
+  const { runs, release } = lingering(hub);
+  await hub.open('owner', 'Old title', 'Old text.');
+  const job = hub.run(hub.say('writer', '/heddle slow'));
+  await until(() => runs() === 1);
+  await hub.call('owner', 'PATCH', '/issues/1', { title: 'New title', body: 'New text.' });
+  await hub.call('owner', 'PUT', '/collaborators/writer', { permission: 'pull' });
+  hub.commit({ added: 'steps: [{name: look, agent: review}]' });
+  await hub.say('owner', '/heddle added');
+  await hub.say('writer', '/heddle slow');
+  release();
+  await job;
+  expect((await headlines(hub)).at(-1)).toBe('@owner added is complete.');
+  expect(hub.show('issue-1', '--step', 'look#1').prompt).toContain('New title\n\nNew text.');
+});
+
+test('a config that cannot be read fails the scheduled job, but only after it has ended a wait', async () => {
+  const hub = await hubWith({ soak: 'steps: [{name: soak, wait: 3600}]' });
+  await hub.run(hub.open('owner', 'Soak', '/heddle soak'));
+  hub.commit({ '.heddle/config.yaml': 'modle: x' });
+  expect(await hub.job(hub.tick(), { later: 61 })).toMatchObject({ exit: 2, stderr: expect.stringContaining('modle') });
+  expect((await headlines(hub)).at(-1)).toBe('@owner soak is complete.');
 });
 
 test('a job that is out of time hands the run to its successor', async () => {
@@ -196,6 +238,23 @@ test('where Actions may not open a pull request, the notice says how to allow it
   expect((await hub.posted()).at(-1)).toContain('under Settings, Actions, General');
   await hub.run(hub.say('owner', '/heddle resume'));
   expect((await headlines(hub)).at(-1)).toBe(WHOLE.at(-1));
+});
+
+test.each([
+  ['at a gate', [], 'work is awaiting approval.', 'succeeded'],
+  ['after a cancel', ['/heddle cancel'], '@owner work was cancelled.', 'cancelled'],
+])('a push that conflicted %s is made on resume, which decides nothing', async (_, more, headline, status) => {
+  const work = "steps: [{name: first, decide: '1', human_gate: true}, {name: build, agent: dev, human_gate: true}]";
+  const hub = await hubWith({ work }, { answers: ANSWERS });
+  await hub.run(hub.open('owner', 'Work', '/heddle work'));
+  hub.commit({ 'built.txt': "A person's.\n" }, 'heddle/issue-1');
+  for (const words of [APPROVE, ...more]) await hub.run(hub.say('owner', words));
+  expect((await hub.posted()).at(-1)).toContain('"/heddle resume" delivers them');
+  hub.commit({ 'built.txt': 'built\n' }, 'heddle/issue-1');
+  await hub.say('owner', '/heddle resume');
+  await hub.run(hub.say('owner', APPROVE));
+  expect(await headlines(hub)).toContain(`${headline} Its changes are on [heddle/issue-1].`);
+  expect(hub.show('issue-1').status).toBe(status);
 });
 
 test('an issue with 300 comments, and a report of 1 MB', async () => {

@@ -184,6 +184,25 @@ test('a named workflow replaces the run under way, but only if it can start', as
   expect([hub.show(run).status, hub.show('issue-1').status]).toEqual(['cancelled', 'succeeded']);
 });
 
+test('a later run goes on from the branch until its pull request is closed, even under a new key', async () => {
+  const hub = await hubWith({ work: 'steps: [{name: build, agent: dev}]' });
+  await hub.open('owner', 'Work', 'In parts.');
+  const work = async (file, options) => {
+    hub.answers = { build: writing(file, file) };
+    await hub.run(hub.say('owner', '/heddle work'), options);
+    const [{ head }] = await hub.call('owner', 'GET', '/pulls?state=open');
+    return hub.remote('diff', '--name-only', 'main', head.ref);
+  };
+  expect([await work('a'), await work('b')]).toEqual(['a', 'a\nb']);
+  await hub.run(hub.say('owner', '/heddle resume'));
+  expect((await hub.posted()).at(-1)).toContain('"/heddle NAME" runs it again');
+  await hub.call('owner', 'PATCH', '/pulls/2', { state: 'closed' });
+  expect(await work('c')).toBe('c');
+  await hub.call('owner', 'PATCH', '/pulls/3', { state: 'closed' });
+  hub.remote('update-ref', '-d', 'refs/heads/heddle/state/1');
+  expect(await work('d', { secrets: { HEDDLE_STATE_KEY: 'the key that replaced it' } })).toBe('d');
+});
+
 test("a pull request is reviewed and fixed on its own branch, by the default branch's definitions", async () => {
   const mine = 'trigger: {agents: [review]}\nsteps: [{name: look, agent: review}]';
   const look = { text: 'Seen.', calls: [{ tool: 'read_file', args: { path: 'feature.txt' } }] };

@@ -57,6 +57,18 @@ test('init --github keeps its source and any edit that git does not have, and ta
   });
 });
 
+const MINE = "trigger:\r\n  agents: [dev]\r\n\r\n  schedule: '5 3 * * 1'\r\nsteps: [{name: only, decide: '1'}]";
+
+test.each([
+  ['is no YAML', { mine: MINE.slice(0, -1) }, 'PARSE-001'],
+  ['shares its name', { mine: MINE, '.heddle/workflows/mine.yml': MINE }, 'stands for'],
+])('a workflow that %s keeps its triggers, which get its fault and no built-in', async (_, files, fault) => {
+  const hub = await hubWith(files, { answers: { '*': { text: 'Done.', result: 'approved' } } });
+  await hub.run(hub.open('owner', 'Work', '@@dev work'));
+  await hub.run(hub.tick('5 3 * * 1'));
+  expect([await hub.posted(1), await hub.posted(2)]).toEqual(Array(2).fill([expect.stringContaining(fault)]));
+});
+
 test('with nothing in the cache, a job installs the pinned commit', async () => {
   const manifest = JSON.stringify({ name: 'heddle', version: '1.0.0', bin: { heddle: 'start.sh' } });
   const standIn = scratch({ 'package.json': manifest, 'start.sh': `#!/bin/sh\nexec "${HEDDLE}" "$@"\n` });
