@@ -204,7 +204,13 @@ describe('the config', () => {
       '.heddle/config.yaml': 'mcp_servers: {docs: {command: docs, secrets: [A]}}',
       nested: 'steps: [{name: p, parallel: [{name: s, script: {command: env, secrets: [B]}}]}]',
       faulty: 'steps: [{name: s, nxt: s, script: {command: env, secrets: [C]}}]',
+      caller: 'steps: [{name: a, workflow: flows/far.yaml}, {name: b, agent: dev, workflows: [flows/tool.yaml]}]',
+      'flows/far.yaml': 'steps: [{name: a, workflow: ./farther.yaml}, {name: b, workflow: flows/gone.yaml}]',
+      'flows/farther.yaml': 'steps: [{name: s, script: {command: env, secrets: [D]}}, {name: b, workflow: ./far.yaml}]',
+      'flows/tool.yaml': 'steps: [{name: s, script: {command: env, secrets: [E]}}]',
+      unclosed: 'steps: [{name: s, script: {command: env, secrets: [F, "G"]}',
+      misaligned: 'steps:\n  - name: s\n   script:\n      secrets:\n        - H\n',
     }).open();
-    expect(catalog.secretNames()).toEqual(['A', 'B', 'C']);
+    expect(catalog.secretNames().join('')).toBe('ABCDEFGH');
   });
 });

@@ -44,7 +44,7 @@ export interface Catalog extends Sources {
   pathOf(id: string): string | undefined;
   promptPath(kind: 'agents' | 'skills', name: string): string | undefined;
   skillNames(from: SourceFile): string[];
-  /** The variables that the config or any of the project's workflows names under `secrets`. */
+  /** The variables that the config, the project's workflows or the local files that they call name under `secrets`. */
   secretNames(): string[];
   /** A workflow that a step wrote. The files that it names in that workspace are read under `authority`. */
   generated(workspace: string, path: string, authority?: Authority): SourceFile | Missing;
@@ -125,7 +125,8 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     pathOf,
     promptPath: (kind, name) => pathOf(prompts.fileOf(kind, name)),
     skillNames: (from) => prompts.names('skills', shelfOf(from)),
-    secretNames: () => secretNamesIn(projectFiles(), settings),
+    secretNames: () =>
+      secretNamesIn(projectFiles(), settings, (target, from) => orMissing(() => workflow(target, from))),
     generated: (workspace, path, authority = USER_AUTHORITY) =>
       orMissing(() => workflows.generated(path, { workspace, authority, maxFileMb })),
     implemented: () => workflows.implemented(),

@@ -1,19 +1,44 @@
-import type { SourceFile } from '../check/sources.ts';
+import { isScript, type SourceFile, type Sources } from '../check/sources.ts';
 import type { StepSyntax } from '../language/syntax.ts';
 import { parseWorkflow } from '../language/workflow.ts';
 import type { Settings } from '../program/settings.ts';
+import { isRemote } from './address.ts';
 
-function secretsOf(step: StepSyntax): string[] {
-  if (step.kind === 'parallel') return step.branches.flatMap(secretsOf);
-  if (step.kind === 'for_each') return secretsOf(step.body);
-  return step.kind === 'script' ? step.secrets : [];
+/** A file without this names no secret and calls no file by its path, so it is not parsed. */
+const MAY_LEAD_TO_SECRETS = /secrets|\.ya?ml|workflow.*\//;
+const WRITTEN_LIST = /\bsecrets["']?\s*:(\s*\[[^\]]*|(?:\s*-\s+\S+)+)/g;
+
+function withInner(step: StepSyntax): StepSyntax[] {
+  if (step.kind === 'parallel') return step.branches.flatMap(withInner);
+  return step.kind === 'for_each' ? withInner(step.body) : [step];
+}
+
+function localTargetsOf(step: StepSyntax): string[] {
+  const called = step.kind === 'call' && !step.generated ? [step.target] : [];
+  const targets = step.kind === 'agent' ? (step.workflows ?? []) : called;
+  return targets.flatMap(({ value }) => (typeof value === 'string' && !isRemote(value) ? value : []));
+}
+
+/** For a file that cannot be parsed, as in the middle of an edit. Its secrets are no less secret. */
+function namesWrittenIn(text: string): string[] {
+  return [...text.matchAll(WRITTEN_LIST)].flatMap(([, list]) => list?.match(/[a-z_]\w*/gi) ?? []);
 }
 
 /** A variable that one workflow calls a secret is withheld from the commands of all the others. */
-export function secretNamesIn(files: SourceFile[], settings: Settings): string[] {
+export function secretNamesIn(files: SourceFile[], settings: Settings, find: Sources['workflow']): string[] {
   const servers = [...Object.values(settings.mcp_servers), ...Object.values(settings.acp_agents)];
-  const steps = files
-    .filter(({ text }) => text.includes('secrets'))
-    .flatMap((file) => parseWorkflow(file, settings.limits).syntax?.steps ?? []);
-  return [...new Set([...servers.flatMap(({ secrets }) => secrets), ...steps.flatMap(secretsOf)])].sort();
+  const names = servers.flatMap(({ secrets }) => secrets);
+  const reached = new Set(files.filter(({ text }) => MAY_LEAD_TO_SECRETS.test(text)));
+  for (const file of reached) {
+    if (isScript(file)) continue;
+    const { syntax } = parseWorkflow(file, settings.limits);
+    if (!syntax) names.push(...namesWrittenIn(file.text));
+    for (const step of syntax?.steps.flatMap(withInner) ?? []) {
+      if (step.kind === 'script') names.push(...step.secrets);
+      for (const callee of localTargetsOf(step).map((target) => find(target, file))) {
+        if (!('missing' in callee) && (!callee.inCatalog || MAY_LEAD_TO_SECRETS.test(callee.text))) reached.add(callee);
+      }
+    }
+  }
+  return [...new Set(names)].sort();
 }

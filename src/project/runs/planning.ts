@@ -12,6 +12,7 @@ import { HeddleError, messageOf, refusalFor } from '../../program/errors.ts';
 import { type Program, workflowOf } from '../../program/program.ts';
 import type { Limits } from '../../program/settings.ts';
 import type { JsonObject } from '../../schema/json.ts';
+import { secretsNeeded } from '../../workspace/sandbox/preflight.ts';
 import type { RunOptions } from '../api.ts';
 import { type Context, catalogOf } from '../context.ts';
 import { programOf, sourceOf } from '../workflows/checking.ts';
@@ -84,7 +85,7 @@ export async function planRun(context: Context, target: string, options: RunOpti
   const workflow = workflowOf(program);
   const typed = { task: typedTask, inputs: inputsGiven(options) };
   const named = isSealedOff(program) && !mayHoldSecret(typed, { env, settings }) ? [] : catalog.secretNames();
-  const secrets = [...new Set([...named, ...providerKeyNames(settings)])];
+  const secrets = [...new Set([...named, ...secretsNeeded(program), ...providerKeyNames(settings)])];
   const masked = typedMasker({ env, secrets, settings });
   const task = masked(typed.task);
   const given = Object.fromEntries(Object.entries(typed.inputs).map(([name, value]) => [name, masked(value)]));

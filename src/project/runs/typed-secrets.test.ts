@@ -38,3 +38,12 @@ test('nor in a run that starts no command and no agent', async () => {
   const project = opened('inputs: [{name: text}]\noutputs: {text: input.text}\nsteps: [{name: one, decide: "1"}]');
   expect((await project.run('w', { inputs: { text: TOKEN } })).outputs).toEqual({ text: '***' });
 });
+
+test('a secret of a file that is run by its path is masked, and kept from the other steps', async () => {
+  const echo = `command: sh, args: [-c, 'printf "<$FAR>"']`;
+  const far = `outputs: [named, other]
+steps: [{name: named, script: {${echo}, secrets: [FAR]}}, {name: other, script: {${echo}}}]`;
+  const project = openProject(scratch({ 'flows/far.yaml': far }, { FAR: TOKEN }).options);
+  onTestFinished(() => project.close());
+  expect((await project.run('flows/far.yaml')).outputs).toEqual({ named: '<***>', other: '<>' });
+});

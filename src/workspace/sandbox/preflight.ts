@@ -74,7 +74,7 @@ function usesOf(program: Program, agents?: AgentServices): Use[] {
   return uses;
 }
 
-function secretsNeeded(program: Program): string[] {
+export function secretsNeeded(program: Program): string[] {
   const servers = Object.keys(program.tools).flatMap((name) => /^mcp:([^/]+)\//.exec(name)?.[1] ?? []);
   return [
     ...stepsOf(program).flatMap((step) => (step.kind === 'script' ? step.secrets : [])),
