@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { HeddleError } from '../program/errors.ts';
+import { isFolder } from '../workspace/paths.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -11,10 +12,6 @@ export const TESTS_FOLDER = '.heddle/tests';
 export const WORKFLOWS_FOLDER = '.heddle/workflows';
 /** Claude Code's scripts, of which only the `.js` files count. */
 export const SCRIPTS_FOLDER = '.claude/workflows';
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
-}
 
 /** The nearest folder upward with `.heddle/`, else the git root, else `cwd`; as a real path. */
 export function findRoot(cwd: string): string {

@@ -5,7 +5,7 @@ import type { ClusterSettings } from '../program/cluster.ts';
 import { HeddleError } from '../program/errors.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../program/settings.ts';
 import { signingKey } from '../store/key.ts';
-import { sandboxState } from '../workspace/sandbox/sandbox.ts';
+import { sandboxState, withAdvice } from '../workspace/sandbox/sandbox.ts';
 import type { Health } from './api.ts';
 import { type Context, catalogOf } from './context.ts';
 
@@ -38,7 +38,8 @@ export async function healthOf(context: Context): Promise<Health> {
   const models = settings.model ?? available.slice(0, 1);
   if (models.length === 0) problems.push(...missingAdapters(settings, env), NO_MODEL_HELP);
   problems.push(...models.flatMap((name) => modelProblem(name, settings, env) ?? []));
-  const sandbox = await sandboxState(settings, env);
+  const found = await sandboxState(settings, env);
+  const sandbox = { ...found, detail: withAdvice(found) };
   const rest = cluster ? await tryCluster(context, cluster) : { signer: signingKey(home).signer };
   return { home, sandbox, model: models[0], problems, available, ...rest };
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Authority } from '../program/authority.ts';
 import { HeddleError } from '../program/errors.ts';
@@ -23,6 +23,10 @@ export function linkTarget(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function isFolder(path: string): boolean {
+  return orNothing(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
 }
 
 export function isThere(path: string): boolean {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isFolder } from '../../catalog/places.ts';
 import { signingKey } from '../../store/key.ts';
+import { isFolder } from '../../workspace/paths.ts';
 import type { Verdict } from '../api.ts';
 import type { Context } from '../context.ts';
 import { runId } from '../runs/stored.ts';

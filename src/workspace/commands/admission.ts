@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type { Service } from '../../engine/ports.ts';
 import { HeddleError } from '../../program/errors.ts';
 import { mayExec, mayUseSecret } from '../../program/grants.ts';
-import { contain } from '../paths.ts';
+import { contain, isFolder } from '../paths.ts';
 import { findProgram, interpreterFault } from '../programs.ts';
 import { requireSecrets } from '../secrets.ts';
 import type { Site } from '../site.ts';
@@ -42,7 +42,7 @@ export function admit(site: Site, command: Service): { argv: string[]; cwd: stri
   requirePermitted(site, command);
   const [name = '', ...args] = command.argv;
   const cwd = contain(site.root, command.cwd ?? '.');
-  if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
+  if (!isFolder(cwd)) {
     throw cannotStart(name, `its working folder ${command.cwd ?? cwd} does not exist.`);
   }
   const isPath = command.contained || name.includes('/');

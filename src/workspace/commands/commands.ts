@@ -24,13 +24,13 @@ async function attempt(
   const { site, masker } = launcher;
   const began = performance.now();
   const keyed = { ...command, env: { ...command.env, HEDDLE_STEP_KEY: command.key } };
-  const launched = await launch(launcher, keyed, sandbox, { stdin: command.stdin !== undefined, separate, share });
+  const input = command.stdin;
+  const launched = await launch(launcher, keyed, sandbox, { stdin: input !== undefined, input, separate, share });
   const limit = site.settings.limits.max_output_mb * 1024 * 1024;
   const [merged, alone] = [new Capture(limit), new Capture(limit)];
-  const { stdin, stdout, stderr } = launched;
+  const { stdout, stderr } = launched;
   if (stdout) capture(stdout, masker, merged, ...(separate ? [alone] : []));
   if (stderr) capture(stderr, masker, merged);
-  stdin?.end(command.stdin);
 
   let timedOut = false;
   const stopTimer = alarm(command.timeoutMinutes * 60_000, () => {

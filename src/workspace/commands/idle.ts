@@ -1,4 +1,4 @@
-// Processes that were kept, or started ahead, for a command that may come at once.
+// Processes that were kept for the next command.
 
 export interface Closable {
   close(): void;
@@ -12,7 +12,6 @@ interface Entry {
   timer: NodeJS.Timeout;
 }
 
-export const IDLE_MS = 250;
 const MOST_IDLE = 32;
 
 const entries = new Set<Entry>();
@@ -24,9 +23,9 @@ function remove(entry: Entry): Closable {
   return entry.kept;
 }
 
-/** It is closed unless it is taken soon. */
-export function keepIdle(run: string, key: string, kept: Closable): void {
-  const entry: Entry = { run, key, kept, timer: setTimeout(() => remove(entry).close(), IDLE_MS) };
+/** It is closed unless it is taken within `ms`. */
+export function keepIdle(run: string, key: string, kept: Closable, ms: number): void {
+  const entry: Entry = { run, key, kept, timer: setTimeout(() => remove(entry).close(), ms).unref() };
   entries.add(entry);
   const [oldest] = entries;
   if (oldest && entries.size > MOST_IDLE) remove(oldest).close();

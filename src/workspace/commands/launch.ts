@@ -6,14 +6,14 @@ import { inBubblewrap } from '../sandbox/bubblewrap.ts';
 import type { openGuard } from '../sandbox/guard.ts';
 import { withWatches } from '../sandbox/protected-search.ts';
 import { type Rules, rulesOf } from '../sandbox/rules.ts';
-import { type Job, needsProxy, OR_OFF, requireEnforceable, type Sandbox } from '../sandbox/sandbox.ts';
+import { type Job, needsProxy, requireEnforceable, type Sandbox } from '../sandbox/sandbox.ts';
 import { viewOf, withProgram } from '../sandbox/view.ts';
 import type { Site } from '../site.ts';
 import { admit, cannotStart } from './admission.ts';
 import { inheritedEnv } from './environment.ts';
 import { hintsFor } from './hints.ts';
 import { inSharedSandbox, mayShareSandbox } from './reuse.ts';
-import { superviseAhead } from './spares.ts';
+import { mayTakeTurn, superviseInTurn } from './standing.ts';
 import { type Plan, type Started, type Streams, supervise } from './supervisor.ts';
 
 /** What all the commands of a run share. */
@@ -28,6 +28,8 @@ export interface Launcher {
 interface How extends Streams {
   /** It may use what an earlier command has left ready, and leave that for the next. */
   share?: boolean;
+  /** All of its standard input, where that is known at the start. */
+  input?: string;
 }
 
 export interface Launched extends Started<{ violation?: Failure }> {
@@ -50,7 +52,10 @@ async function start(sandbox: Sandbox, site: Site, job: Job, how: How): Promise<
     return inSharedSandbox(sandbox.program, site, job, how.separate);
   }
   const plan = await planOf(sandbox, site, job);
-  return how.share && plan.namespaced ? superviseAhead(site.run, plan, how) : supervise(plan, how);
+  if (how.share && mayTakeTurn(plan, how.input)) return superviseInTurn(site.run, plan, how.separate, how.input);
+  const started = await supervise(plan, how);
+  if (how.input !== undefined) started.stdin?.end(how.input);
+  return started;
 }
 
 export function startFailure(name: string | undefined, reason: string): HeddleError {
@@ -64,8 +69,7 @@ export function startFailure(name: string | undefined, reason: string): HeddleEr
 function rulesInTest(command: Service, sandbox: Sandbox): Rules {
   if (sandbox.state === 'on') return { ...rulesOf(command, true), confined: true, net: [], inTest: true };
   const fix = 'Give it an answer in the test, as {exit: 0, stdout: TEXT}.';
-  const why = sandbox.detail.replace(` ${OR_OFF}`, '');
-  throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${why}`);
+  throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${sandbox.detail}`);
 }
 
 /** The one way by which any command starts, so the one place where its authority is enforced. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 
 export interface Part {
@@ -7,6 +8,9 @@ export interface Part {
 }
 
 const NOTHING = Buffer.alloc(0);
+
+/** Output that ends as a mark begins is held back, and no text ends with this control character. */
+export const newMark = (): string => `\u001f${randomUUID()}`;
 
 /** Where the last bytes could still grow into `mark`. */
 function startOfUnfinished(mark: string, bytes: Buffer): number {

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { shellWord } from '../../program/shell-word.ts';
 import type { Closable } from './idle.ts';
-import { MarkedOutput } from './marked-output.ts';
+import { MarkedOutput, newMark } from './marked-output.ts';
 import { type Plan, type Started, supervise } from './supervisor.ts';
 
 // A resident is a shell that is the first process of a sandbox, and starts one command after another in it.
@@ -48,8 +48,7 @@ export async function startResident(plan: Plan, scratch: string[], separate: boo
   shell.stdin?.write(preamble(scratch, separate));
 
   function run(argv: string[], env: Record<string, string>): ReturnType<Resident['run']> {
-    // Output that ends as the mark begins is held back, and no text ends with this control character.
-    const mark = `\u001f${Math.random().toString(36).slice(2)}${process.hrtime.bigint()}`;
+    const mark = newMark();
     const parts = outputs.map((output) => output.upTo(mark));
     shell.stdin?.write(lineFor(argv, env, mark));
     const ended = (async () => {

@@ -11,6 +11,7 @@ import type { Started } from './supervisor.ts';
 
 // Making a sandbox takes several times as long as starting a program, so commands that follow each other share one.
 
+const IDLE_MS = 250;
 /** A command near a limit of the system or of bubblewrap gets its own sandbox, so that the limit is always the same. */
 const MOST_SHARED = { words: 1000, characters: 100_000 };
 /** The names that the shell passes on as they are. */
@@ -41,7 +42,7 @@ export async function inSharedSandbox(bwrap: string, site: Site, job: Job, separ
   return {
     ...command,
     ended: command.ended.then(({ isReusable, ...ending }) => {
-      if (isReusable && state === 'running') keepIdle(site.run, key, resident);
+      if (isReusable && state === 'running') keepIdle(site.run, key, resident, IDLE_MS);
       state = 'over';
       return ending;
     }),

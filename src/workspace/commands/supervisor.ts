@@ -1,12 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
-import { shellWord } from '../../program/shell-word.ts';
-import { isExecutable, systemProgram } from '../programs.ts';
 import { withoutInherited } from './descriptors.ts';
-import type { Closable } from './idle.ts';
 import { hasStarted, namespaceGone } from './namespace.ts';
-import { type Shape, scriptFor, WORDS } from './supervisor-script.ts';
+import { FIRST_INPUT, type Shape, scriptFor } from './supervisor-script.ts';
 
 /** A process to start, with any sandbox already wrapped around it. */
 export interface Plan extends Pick<Shape, 'namespaced'> {
@@ -28,12 +25,6 @@ export interface Started<More = unknown> {
   stop: () => void;
 }
 
-export interface Supervisor extends Closable {
-  /** `plan` is the one that it was opened for or, if namespaced, any with as many inputs. */
-  start(plan: Plan): Started;
-}
-
-const FIRST_INPUT = 4;
 const KILLED = 137;
 const GRACE_MS = 1000;
 
@@ -45,17 +36,24 @@ function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   }
 }
 
-function follow(child: ChildProcess, namespaced = false): Started {
-  const lifeline = child.stdio[3] as Duplex;
-  // A command is free not to read what it is given.
-  for (const stream of child.stdio) stream?.on('error', () => {});
+/** Descriptor 3 of a supervisor, on which it reports. Ending it ends the supervisor and all that it has started. */
+export const lifelineOf = (child: ChildProcess): Duplex => child.stdio[3] as Duplex;
+
+/** Follows the command that a supervisor starts next. `drained` settles once all of its output has arrived. */
+export function follow(
+  child: ChildProcess,
+  drained: Promise<unknown>,
+  namespaced = false,
+  onExit?: () => void,
+): Pick<Started, 'ended' | 'stop'> {
+  const lifeline = lifelineOf(child);
   let report = '';
-  let closed = false;
+  let isOver = false;
   let stopped = false;
   let timer: NodeJS.Timeout | undefined;
   const later = (action: () => void): void => {
     clearTimeout(timer);
-    if (!closed) timer = setTimeout(action, GRACE_MS);
+    timer = setTimeout(action, GRACE_MS);
   };
   const stop = (): void => {
     lifeline.end();
@@ -65,70 +63,69 @@ function follow(child: ChildProcess, namespaced = false): Started {
     });
   };
   const exitOf = (): string | undefined => /^exit (\d+)\n/m.exec(report)?.[1];
-  lifeline.on('data', (chunk: Buffer) => {
-    report += chunk.toString();
-    if (exitOf() === undefined) return;
-    // What it left in the background would keep the output open. The relays ignore this signal, and drain.
-    child.stdin?.destroy();
-    if (!namespaced) signalGroup(child, 'SIGTERM');
-    later(stop);
+  const reported = new Promise<void>((resolve) => {
+    const done = (): void => {
+      lifeline.off('data', read).off('close', done);
+      resolve();
+    };
+    const read = (chunk: Buffer): void => {
+      report += chunk.toString();
+      if (exitOf() === undefined) return;
+      onExit?.();
+      // What it left in the background would keep the output open. The relays ignore this signal, and drain.
+      if (!namespaced) signalGroup(child, 'SIGTERM');
+      later(stop);
+      done();
+    };
+    lifeline.on('data', read).on('close', done);
   });
-  child.on('exit', () => signalGroup(child, 'SIGKILL'));
-  const ended = new Promise((resolve) => child.on('close', resolve)).then(async () => {
-    closed = true;
+  const ended = Promise.all([reported, drained]).then(async () => {
+    isOver = true;
     clearTimeout(timer);
     await namespaceGone(report);
     const exit = Number(exitOf() ?? KILLED);
     return { exit, started: !namespaced || stopped || exit > 128 || hasStarted(report) };
   });
   return {
-    stdin: child.stdin,
-    stdout: child.stdout,
-    stderr: child.stderr,
     ended,
     stop() {
+      // By now the supervisor may be another command's.
+      if (isOver) return;
       stopped = true;
       stop();
     },
   };
 }
 
-/** A namespaced command begins only with `start`, and any other at once. */
-export async function openSupervisor(
-  { argv, env, cwd, inputs = [], namespaced }: Plan,
-  streams: Streams,
-): Promise<Supervisor> {
-  const cat = isExecutable('/bin/cat') ? '/bin/cat' : (systemProgram('cat', process.env) ?? 'cat');
-  const mark = `${process.pid}-${process.hrtime.bigint()}-end`;
-  const pipes = [streams.stdin, true, streams.separate, true, ...inputs.map(() => true)];
-  if (namespaced) pipes[WORDS] = true;
-  const stdio = Array.from(pipes, (wanted) => (wanted ? 'pipe' : 'ignore'));
-  const child = spawn(
-    '/bin/sh',
-    ['-c', scriptFor({ ...streams, namespaced }), mark, cat, ...(namespaced ? [] : argv)],
-    {
-      cwd,
-      env,
-      stdio: namespaced ? withoutInherited(stdio) : stdio,
-      detached: true,
-    },
-  );
+/** `words` are the shell's own arguments, and `pipes` says which of its descriptors lead to the engine. */
+export async function startSupervisor(
+  words: string[],
+  pipes: boolean[],
+  { cwd, env, namespaced }: Omit<Plan, 'argv'>,
+): Promise<ChildProcess> {
+  const stdio = pipes.map((wanted) => (wanted ? 'pipe' : 'ignore'));
+  const child = spawn('/bin/sh', words, {
+    cwd,
+    env,
+    stdio: namespaced ? withoutInherited(stdio) : stdio,
+    detached: true,
+  });
   if (child.pid === undefined) await once(child, 'spawn');
-  const started = follow(child, namespaced);
-  const send = (descriptor: number, data?: Buffer | string): void =>
-    void (child.stdio[descriptor] as Duplex | undefined)?.end(data).resume();
-  return {
-    start(plan) {
-      for (const [index, input] of (plan.inputs ?? []).entries()) send(FIRST_INPUT + index, input);
-      // The braces make a list that was cut short a syntax error, and not another command.
-      send(WORDS, `{ set -- ${plan.argv.map(shellWord).join(' ')}; }`);
-      return started;
-    },
-    close: () => send(WORDS),
-    closed: started.ended,
-  };
+  // A command is free not to read what it is given.
+  for (const stream of child.stdio) stream?.on('error', () => {});
+  return child.on('exit', () => signalGroup(child, 'SIGKILL'));
 }
 
+export const closingOf = (child: ChildProcess): Promise<unknown> =>
+  new Promise((resolve) => child.on('close', resolve));
+
+/** Starts a command under a supervisor of its own. */
 export async function supervise(plan: Plan, streams: Streams): Promise<Started> {
-  return (await openSupervisor(plan, streams)).start(plan);
+  const { argv, inputs = [], namespaced } = plan;
+  const pipes = [streams.stdin, true, streams.separate, true, ...inputs.map(() => true)];
+  const mark = `${process.pid}-${process.hrtime.bigint()}-end`;
+  const child = await startSupervisor(['-c', scriptFor({ ...streams, namespaced }), mark, ...argv], pipes, plan);
+  for (const [index, input] of inputs.entries()) (child.stdio[FIRST_INPUT + index] as Duplex).end(input).resume();
+  const { stdin, stdout, stderr } = child;
+  return { stdin, stdout, stderr, ...follow(child, closingOf(child), namespaced, () => stdin?.destroy()) };
 }

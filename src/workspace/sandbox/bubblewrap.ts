@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { scratchEnv } from '../commands/environment.ts';
 import type { Plan } from '../commands/supervisor.ts';
-import { linkTarget, pathFrom, realPath } from '../paths.ts';
+import { isFolder, linkTarget, pathFrom, realPath } from '../paths.ts';
 import { searchPath } from '../programs.ts';
 import { inRun, type Site } from '../site.ts';
 import { bridged } from './bridge.ts';
@@ -20,10 +20,6 @@ const STAND_IN = '# Heddle hides this file. "allow: {read: [PATH]}" opens a .env
 function ownFolder(site: Site, name: string): string {
   mkdirSync(inRun(site, name), { recursive: true });
   return inRun(site, name);
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 function mountArguments(site: Site, { mounts, rules }: Job, { path, access, from }: Mount): string[] {

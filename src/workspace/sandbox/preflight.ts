@@ -7,7 +7,7 @@ import { isOwnSource } from '../installation.ts';
 import { requireSecrets } from '../secrets.ts';
 import type { Env } from '../site.ts';
 import { needsSandbox, rulesOf } from './rules.ts';
-import { installedSandbox, requireEnforceable, sandboxState } from './sandbox.ts';
+import { installedSandbox, requireEnforceable, sandboxState, withAdvice } from './sandbox.ts';
 
 const OWN_SOURCE =
   "This workspace is Heddle's own, so what an agent writes here may run with your rights at the next heddle command. " +
@@ -106,5 +106,5 @@ export async function preflight(
     ...(uses.some(({ shell }) => shell) ? ['Agents have no shell in this run.'] : []),
     ...(uses.some(({ shell }) => !shell) ? ["The workflow's commands run unconfined, with your rights."] : []),
   ];
-  return [...own, [...effects, sandbox.detail].join(' ')];
+  return [...own, [...effects, withAdvice(sandbox)].join(' ')];
 }

@@ -28,7 +28,7 @@ export type Sandbox =
   | { state: 'off' | 'missing'; detail: string };
 
 const SEATBELT = '/usr/bin/sandbox-exec';
-export const OR_OFF = 'On a disposable machine, "sandbox: off" in .heddle/config.yaml runs commands without one.';
+const OR_OFF = 'On a disposable machine, "sandbox: off" in .heddle/config.yaml runs commands without one.';
 const trials = new Map<string, Promise<string | undefined>>();
 
 /** The sandbox that is installed, which may yet turn out not to work here. */
@@ -46,7 +46,12 @@ export function installedSandbox(settings: Pick<Settings, 'sandbox'>, env: Env):
   if (program) return { state: 'on', kind: 'bubblewrap', program, detail: `bubblewrap (${program})` };
   const fix =
     process.platform === 'linux' ? 'Install it, as with "sudo apt install bubblewrap socat".' : 'It needs Linux.';
-  return { state: 'missing', detail: `There is no sandbox: bubblewrap was not found. ${fix} ${OR_OFF}` };
+  return { state: 'missing', detail: `There is no sandbox: bubblewrap was not found. ${fix}` };
+}
+
+/** The sandbox's state in words, for where a command could also run without one. */
+export function withAdvice({ state, detail }: Sandbox): string {
+  return state === 'missing' ? `${detail} ${OR_OFF}` : detail;
 }
 
 /** Gives what went wrong, if anything did. */
@@ -84,7 +89,7 @@ export async function sandboxState(settings: Pick<Settings, 'sandbox'>, env: Env
   const fix =
     'It needs user namespaces: Ubuntu 24.04 allows them by an AppArmor profile, and a container by its options.';
   const detail = `There is no sandbox: ${sandbox.kind} does not work here (${problem}).`;
-  return { state: 'missing', detail: [detail, ...(sandbox.kind === 'bubblewrap' ? [fix] : []), OR_OFF].join(' ') };
+  return { state: 'missing', detail: [detail, ...(sandbox.kind === 'bubblewrap' ? [fix] : [])].join(' ') };
 }
 
 export function needsProxy({ net }: Rules, command: Pick<Service, 'agent'>): boolean {
@@ -100,7 +105,7 @@ export function requireEnforceable(sandbox: Sandbox, command: Omit<Service, 'arg
       rules.origin === 'model'
         ? 'What a model chose runs only in a sandbox'
         : 'Only a sandbox can hold a command to "permits"';
-    throw new HeddleError('SEC-006', `${what}. ${sandbox.detail}`);
+    throw new HeddleError('SEC-006', `${what}. ${withAdvice(sandbox)}`);
   }
   requireMountable(command);
   if (sandbox.kind === 'bubblewrap' && needsProxy(rules, command) && !systemProgram('socat', env)) {
