@@ -15,12 +15,14 @@ export function runCommand(visit: Visit, command: Omit<Command, 'key'>, options:
   const { key, label, once, separate } = options;
   const workspace = seated(visit);
   const { standIns } = visit.run.host;
+  const keyed = { ...command, key: idempotencyKey(visit, key) };
+  const prepare = (): void => workspace.expect?.(keyed, { separate });
   return effect(
     visit,
-    { key, kind: 'command', label, once, input: command.argv },
+    { key, kind: 'command', label, once, input: command.argv, prepare },
     async () =>
       standIns?.command(visit.node.address, key) ??
-      workspace.run({ ...command, key: idempotencyKey(visit, key) }, { signal: visit.signal, separate }),
+      workspace.run(keyed, { signal: visit.signal, separate }),
   );
 }
 

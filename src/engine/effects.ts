@@ -51,6 +51,7 @@ export async function performed<T>(
   signal.throwIfAborted();
   if (effect.usesWorkspace) note(visit, USED_WORKSPACE, () => true);
   emit(visit, { type: 'effect.started', address, key, kind, label, once, digest: digestOf(effect), reserved });
+  effect.prepare?.();
   await run.recorder.sync();
   let began = false;
   try {

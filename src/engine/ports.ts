@@ -89,6 +89,8 @@ export interface Workspace {
    * `RUN-003` for a missing secret, and the signal's reason after an abort, once the whole process tree is gone.
    */
   run(command: Command, options: { signal: AbortSignal; separate?: boolean }): Promise<CommandResult>;
+  /** The command is about to be run. Its sandbox may be made meanwhile, but nothing of it happens. */
+  expect?(command: Command, options: { separate?: boolean }): void;
   /** Starts a long-lived child under the same rules, and throws as `run` does. It ends with the engine at the latest. */
   start(service: Service, options?: { signal?: AbortSignal }): Promise<Child>;
   /** The run has stopped, so nothing is kept ready for another command. */
@@ -146,6 +148,8 @@ export interface Effect {
   encloses?: boolean;
   /** It may read or change the workspace, though it is no tool call or command. */
   usesWorkspace?: boolean;
+  /** Gets ready for it while its intent is synced, and so changes nothing outside. */
+  prepare?: () => void;
 }
 
 /** What is left of the tightest budget, less what others have reserved. */

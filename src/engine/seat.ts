@@ -19,7 +19,7 @@ export interface Seat extends Claim {
 export function seated({ workspace, seat }: { workspace: Workspace; seat?: Seat }): Workspace {
   if (!seat) return workspace;
   const run: Workspace['run'] = (command, options) => seat.run(workspace, command, options);
-  return Object.create(workspace, { run: { value: run } }) as Workspace;
+  return Object.create(workspace, { run: { value: run }, expect: { value: undefined } }) as Workspace;
 }
 
 export async function untilNotLost<T>(attempt: () => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { Workspace } from '../engine/ports.ts';
-import { runCommand, startService } from './commands/commands.ts';
+import { expectCommand, runCommand, startService } from './commands/commands.ts';
 import { closeIdle } from './commands/idle.ts';
 import type { Launcher } from './commands/launch.ts';
 import { repositoryOf } from './git/repository.ts';
@@ -33,6 +33,8 @@ export function openWorkspace(options: Site): Workspace {
       return runDir;
     },
     hasShell: async () => (await sandboxState(site.settings, site.env)).state !== 'missing',
+    // Whatever goes wrong is met again, and reported, when the command is run.
+    expect: (command, how) => void expectCommand(launcher, command, how.separate).catch(() => {}),
     async run(command, how) {
       makeRunDir();
       return runCommand(launcher, command, how);

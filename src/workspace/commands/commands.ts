@@ -2,9 +2,11 @@ import type { Readable, Writable } from 'node:stream';
 import { alarm, onAbort } from '../../engine/abort.ts';
 import type { Child, Command, CommandResult, Service } from '../../engine/ports.ts';
 import { messageOf } from '../../program/errors.ts';
-import { installedSandbox, type Sandbox, sandboxState } from '../sandbox/sandbox.ts';
+import { installedSandbox, needsProxy, type Sandbox, sandboxState } from '../sandbox/sandbox.ts';
 import { Capture, capture } from './capture.ts';
-import { type Launcher, launch, startFailure } from './launch.ts';
+import { hasLastView, leaveHeadStart } from './head-start.ts';
+import { admitted, type Launcher, launch, startFailure } from './launch.ts';
+import type { Streams } from './supervisor.ts';
 
 const KEPT_OF_STDERR = 16_000;
 
@@ -14,18 +16,24 @@ interface Options {
   share?: boolean;
 }
 
+function keyed(command: Command): Command {
+  return { ...command, env: { ...command.env, HEDDLE_STEP_KEY: command.key } };
+}
+
+function streamsOf({ stdin }: Command, separate = false): Streams {
+  return { stdin: stdin !== undefined, input: stdin, separate };
+}
+
 async function attempt(
   launcher: Launcher,
   command: Command,
   sandbox: Sandbox,
-  { signal, separate = false, share }: Options,
+  { signal, separate, share }: Options,
 ): Promise<CommandResult & { started: boolean }> {
   signal.throwIfAborted();
   const { site, masker } = launcher;
   const began = performance.now();
-  const keyed = { ...command, env: { ...command.env, HEDDLE_STEP_KEY: command.key } };
-  const input = command.stdin;
-  const launched = await launch(launcher, keyed, sandbox, { stdin: input !== undefined, input, separate, share });
+  const launched = await launch(launcher, keyed(command), sandbox, { ...streamsOf(command, separate), share });
   const limit = site.settings.limits.max_output_mb * 1024 * 1024;
   const [merged, alone] = [new Capture(limit), new Capture(limit)];
   const { stdout, stderr } = launched;
@@ -66,6 +74,14 @@ export async function runCommand(launcher: Launcher, command: Command, options: 
     : await attempt(launcher, command, await sandboxState(settings, env), options);
   if (!started) throw startFailure(command.argv[0], [result.output.trim(), ...result.hints].join('\n'));
   return result;
+}
+
+export async function expectCommand(launcher: Launcher, command: Command, separate?: boolean): Promise<void> {
+  const { site } = launcher;
+  const sandbox = hasLastView(site) ? installedSandbox(site.settings, site.env) : undefined;
+  if (sandbox?.state !== 'on') return;
+  const { job } = admitted(launcher, keyed(command), sandbox);
+  if (!needsProxy(job.rules, command)) await leaveHeadStart(sandbox.program, site, job, streamsOf(command, separate));
 }
 
 export async function startService(launcher: Launcher, service: Service, signal?: AbortSignal): Promise<Child> {

@@ -11,9 +11,10 @@ import { viewOf, withProgram } from '../sandbox/view.ts';
 import type { Site } from '../site.ts';
 import { admit, cannotStart } from './admission.ts';
 import { inheritedEnv } from './environment.ts';
+import { type HeadStart, headStart, rememberView } from './head-start.ts';
 import { hintsFor } from './hints.ts';
 import { inSharedSandbox, mayShareSandbox } from './reuse.ts';
-import { mayTakeTurn, superviseInTurn } from './standing.ts';
+import { holdInTurn } from './standing.ts';
 import { type Plan, type Started, type Streams, supervise } from './supervisor.ts';
 
 /** What all the commands of a run share. */
@@ -28,8 +29,6 @@ export interface Launcher {
 interface How extends Streams {
   /** It may use what an earlier command has left ready, and leave that for the next. */
   share?: boolean;
-  /** All of its standard input, where that is known at the start. */
-  input?: string;
 }
 
 export interface Launched extends Started<{ violation?: Failure }> {
@@ -52,9 +51,10 @@ async function start(sandbox: Sandbox, site: Site, job: Job, how: How): Promise<
     return inSharedSandbox(sandbox.program, site, job, how.separate);
   }
   const plan = await planOf(sandbox, site, job);
-  if (how.share && mayTakeTurn(plan, how.input)) return superviseInTurn(site.run, plan, how.separate, how.input);
-  const started = await supervise(plan, how);
-  if (how.input !== undefined) started.stdin?.end(how.input);
+  const held = how.share && (await holdInTurn(site.run, plan, how));
+  if (!held) return supervise(plan, how);
+  const started = held.begin();
+  if (job.rules.confined) rememberView(site, job);
   return started;
 }
 
@@ -72,17 +72,24 @@ function rulesInTest(command: Service, sandbox: Sandbox): Rules {
   throw new HeddleError('SEC-006', `A test runs a command only in a sandbox. ${fix} ${sandbox.detail}`);
 }
 
-/** The one way by which any command starts, so the one place where its authority is enforced. */
-export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbox, how: How): Promise<Launched> {
-  const { site, withheld, repository } = launcher;
+/** A command that may run, still without its view, and the file of its program. */
+export function admitted({ site, withheld }: Launcher, asked: Service, sandbox: Sandbox): { job: Job; program: string } {
   const command = site.copyOf ? { ...asked, secrets: [] } : asked;
   const rules = site.copyOf ? rulesInTest(command, sandbox) : rulesOf(command, site.agentWrites);
   const { argv, cwd, program } = admit(site, command);
   requireEnforceable(sandbox, command, rules, site.env);
   const inherited = { ...inheritedEnv(site, withheld, command, rules), PWD: cwd };
-  const job: Job = { command, argv, cwd, inherited, env: command.env ?? {}, rules, mounts: [] };
+  return { job: { command, argv, cwd, inherited, env: command.env ?? {}, rules, mounts: [] }, program };
+}
+
+/** The one way by which any command starts, so the one place where its authority is enforced. */
+export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbox, how: How): Promise<Launched> {
+  const { site, repository } = launcher;
+  const { job, program } = admitted(launcher, asked, sandbox);
+  const { command, rules } = job;
   const sandboxed = sandbox.state === 'on';
   let settle: (() => Failure | undefined) | undefined;
+  let early: HeadStart | undefined;
   const finish = (): Failure | undefined => {
     job.proxy?.close();
     return settle?.();
@@ -92,17 +99,19 @@ export async function launch(launcher: Launcher, asked: Service, sandbox: Sandbo
       job.proxy = await (await import('../sandbox/proxy.ts')).openProxy(rules.net, command.agent?.ports ?? [], site);
     }
     if (sandboxed) {
+      if (how.share) early = await headStart(sandbox.program, site, job, how);
       settle = launcher.guard(rules, command.authority);
       const view = await withWatches(() => viewOf(site, command, rules, repository));
       job.mounts = withProgram(view, site.root, program);
     }
-    const started = await start(sandbox, site, job, how);
+    const started = early?.beginIf(job.mounts) ?? (await start(sandbox, site, job, how));
     return {
       ...started,
       ended: started.ended.then((ending) => ({ ...ending, violation: finish() })),
       hints: (output, failed) => (sandboxed ? hintsFor(launcher, job, output, failed).map(launcher.masker.mask) : []),
     };
   } catch (error) {
+    early?.close();
     finish();
     throw error instanceof HeddleError ? error : startFailure(command.argv[0], messageOf(error));
   }

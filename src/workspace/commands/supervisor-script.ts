@@ -14,6 +14,8 @@ export interface Shape {
 
 /** The descriptor of the first of a plan's inputs. */
 export const FIRST_INPUT = 4;
+/** A line on this descriptor of a standing supervisor lets the command begin, once its sandbox is made. */
+export const GATE = 9;
 
 /** Without a namespace, a process that has left the group is known by a variable that it inherited. */
 const END_STRAYS = `PATH=/usr/bin:/bin:$PATH
@@ -29,10 +31,14 @@ export function opening(namespaced = false): string {
       kill -9 0; } >/dev/null 6>&- &\n`;
 }
 
-/** Starts the shell's arguments, and reports how they ended. */
-function running({ separate, namespaced }: Omit<Shape, 'stdin'>): string {
+/** Makes a subshell the command, whose words are the shell's arguments. */
+function starting({ separate, namespaced }: Omit<Shape, 'stdin'>): string {
   const prepare = namespaced ? '' : 'export HEDDLE_TREE="$0"; exec 3>&-;';
-  return `{ (trap - TERM INT; ${prepare} exec "$@" 2>&${separate ? 7 : 1} 6>&- 7>&-); echo "exit $?" >&3; }`;
+  return `trap - TERM INT; ${prepare} exec "$@" 2>&${separate ? 7 : 1} 6>&- 7>&-`;
+}
+
+function reported(command: string): string {
+  return `{ ${command}; echo "exit $?" >&3; }`;
 }
 
 function relayed(command: string, separate: boolean): string {
@@ -43,7 +49,7 @@ function relayed(command: string, separate: boolean): string {
 /** For a supervisor of one command, whose arguments are a mark and the command's words. */
 export function scriptFor(shape: Shape): string {
   return `${opening(shape.namespaced)}
-    ${shape.stdin ? '"$relay" 3>&- 6>&- |' : ''} ${relayed(running(shape), shape.separate)}
+    ${shape.stdin ? '"$relay" 3>&- 6>&- |' : ''} ${relayed(reported(`(${starting(shape)})`), shape.separate)}
     kill -9 $!; wait`;
 }
 
@@ -51,7 +57,7 @@ export function scriptFor(shape: Shape): string {
 interface Turn {
   argv: string[];
   inputs: Buffer[];
-  stdin?: Buffer;
+  stdin?: string;
   separate: boolean;
   /** Ends each stream of the output. */
   mark: string;
@@ -64,12 +70,15 @@ function printing(bytes: Buffer): string {
 }
 
 /** The outer braces make a turn that was cut short a syntax error, and not another command. */
-export function turn({ argv, inputs, stdin, separate, mark }: Turn): string {
-  let command = running({ separate, namespaced: true });
-  if (stdin) command = `${printing(stdin)} | ${command}`;
+export function turn({ argv: [bwrap = '', ...words], inputs, stdin, separate, mark }: Turn): string {
+  // Bubblewrap would take the engine's death for leave to begin, if it read the gate itself.
+  const gate = `{ read -r line <&${GATE} || kill -9 0; echo; }`;
+  let command = reported(`${gate} | { ${starting({ separate, namespaced: true })} ${GATE}<&0 <&8 8<&-; }`);
+  command = stdin === undefined ? `${command} 8</dev/null` : `${printing(Buffer.from(stdin))} | ${command} 8<&0`;
   for (const [index, input] of inputs.entries()) {
-    command = `${printing(input)} | { ${command}; } ${FIRST_INPUT + index}<&0 </dev/null`;
+    command = `${printing(input)} | { ${command}; } ${FIRST_INPUT + index}<&0`;
   }
+  const argv = [bwrap, '--block-fd', String(GATE), ...words].map(shellWord).join(' ');
   const marks = `printf ${mark}; ${separate ? `printf ${mark} >&6;` : ''}`;
-  return `{ set -- ${argv.map(shellWord).join(' ')}; ${relayed(command, separate)}; ${marks} } </dev/null\n`;
+  return `{ set -- ${argv}; ${relayed(command, separate)}; ${marks} } </dev/null\n`;
 }

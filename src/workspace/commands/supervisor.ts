@@ -14,7 +14,10 @@ export interface Plan extends Pick<Shape, 'namespaced'> {
   inputs?: Buffer[];
 }
 
-export type Streams = Omit<Shape, 'namespaced'>;
+export interface Streams extends Omit<Shape, 'namespaced'> {
+  /** All of the standard input, where that is known at the start. */
+  input?: string;
+}
 
 export interface Started<More = unknown> {
   stdin: Writable | null;
@@ -103,7 +106,7 @@ export async function startSupervisor(
   pipes: boolean[],
   { cwd, env, namespaced }: Omit<Plan, 'argv'>,
 ): Promise<ChildProcess> {
-  const stdio = pipes.map((wanted) => (wanted ? 'pipe' : 'ignore'));
+  const stdio = Array.from(pipes, (wanted) => (wanted ? 'pipe' : 'ignore'));
   const child = spawn('/bin/sh', words, {
     cwd,
     env,
@@ -127,5 +130,6 @@ export async function supervise(plan: Plan, streams: Streams): Promise<Started> 
   const child = await startSupervisor(['-c', scriptFor({ ...streams, namespaced }), mark, ...argv], pipes, plan);
   for (const [index, input] of inputs.entries()) (child.stdio[FIRST_INPUT + index] as Duplex).end(input).resume();
   const { stdin, stdout, stderr } = child;
+  if (streams.input !== undefined) stdin?.end(streams.input);
   return { stdin, stdout, stderr, ...follow(child, closingOf(child), namespaced, () => stdin?.destroy()) };
 }
