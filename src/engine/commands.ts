@@ -20,9 +20,7 @@ export function runCommand(visit: Visit, command: Omit<Command, 'key'>, options:
   return effect(
     visit,
     { key, kind: 'command', label, once, input: command.argv, prepare },
-    async () =>
-      standIns?.command(visit.node.address, key) ??
-      workspace.run(keyed, { signal: visit.signal, separate }),
+    async () => standIns?.command(visit.node.address, key) ?? workspace.run(keyed, { signal: visit.signal, separate }),
   );
 }
 

@@ -1,11 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { buildSync } from 'esbuild';
 import { describe, expect, test, vi } from 'vitest';
 import { USER_AUTHORITY } from '../../program/authority.ts';
-import { DEFAULT_LIMITS, DEFAULT_SETTINGS } from '../../program/settings.ts';
+import { DEFAULT_LIMITS } from '../../program/settings.ts';
 import { byModel, noSandbox, permitting, scratch } from '../workspace.fixture.ts';
+import { engineFor } from './engine.fixture.ts';
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
@@ -126,16 +126,8 @@ describe.for([
   it('ends the whole tree when the engine is killed', async () => {
     const s = project();
     const gone = watchFamily(s);
-    const outfile = `${s.base}/engine.mjs`;
-    const site = { ...s, run: 'r1', settings: { ...DEFAULT_SETTINGS, sandbox } };
     const command = { argv: ['sh', '-c', FAMILY], authority: USER_AUTHORITY, timeoutMinutes: 1, key: 'k' };
-    const contents = `import { openWorkspace } from '../workspace.ts';
-      await openWorkspace(${JSON.stringify(site)}).run(${JSON.stringify(command)}, { signal: new AbortController().signal });`;
-    const external = process.platform === 'linux' ? ['@anthropic-ai/*'] : [];
-    const banner = { js: "import {createRequire} from 'module'; const require = createRequire(import.meta.url);" };
-    const stdin = { contents, resolveDir: import.meta.dirname };
-    buildSync({ stdin, outfile, external, banner, bundle: true, platform: 'node', format: 'esm' });
-    const engine = spawn(process.execPath, [outfile], { stdio: 'inherit', timeout: 30_000 });
+    const engine = spawn(process.execPath, [engineFor(s, command)], { stdio: 'inherit', timeout: 30_000 });
     await eventually(() => expect(s.exists('started')).toBe(true));
     engine.kill('SIGKILL');
     expect(await gone).toEqual([0, null]);

@@ -81,7 +81,8 @@ export async function expectCommand(launcher: Launcher, command: Command, separa
   const sandbox = hasLastView(site) ? installedSandbox(site.settings, site.env) : undefined;
   if (sandbox?.state !== 'on') return;
   const { job } = admitted(launcher, keyed(command), sandbox);
-  if (!needsProxy(job.rules, command)) await leaveHeadStart(sandbox.program, site, job, streamsOf(command, separate));
+  if (!needsProxy(job.rules, job.command))
+    await leaveHeadStart(sandbox.program, site, job, streamsOf(command, separate));
 }
 
 export async function startService(launcher: Launcher, service: Service, signal?: AbortSignal): Promise<Child> {

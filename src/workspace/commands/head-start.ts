@@ -45,7 +45,15 @@ async function make(bwrap: string, site: Site, job: Job, streams: Streams): Prom
   // Bubblewrap would make a mount point that is gone anew, in the user's workspace.
   if (last?.stamp === undefined || stampOf(last.mounts) !== last.stamp) return undefined;
   const held = await holdInTurn(site.run, inBubblewrap(bwrap, site, { ...job, mounts: last.mounts }), streams);
-  return held && { ...held, beginIf: (mounts) => (stampOf(mounts) === last.stamp ? held.begin() : void held.close()) };
+  if (!held) return undefined;
+  return {
+    ...held,
+    beginIf(mounts) {
+      if (stampOf(mounts) === last.stamp) return held.begin();
+      held.close();
+      return undefined;
+    },
+  };
 }
 
 /** All that a sandbox is made from, but the view. */

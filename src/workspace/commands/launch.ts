@@ -73,7 +73,11 @@ function rulesInTest(command: Service, sandbox: Sandbox): Rules {
 }
 
 /** A command that may run, still without its view, and the file of its program. */
-export function admitted({ site, withheld }: Launcher, asked: Service, sandbox: Sandbox): { job: Job; program: string } {
+export function admitted(
+  { site, withheld }: Launcher,
+  asked: Service,
+  sandbox: Sandbox,
+): { job: Job; program: string } {
   const command = site.copyOf ? { ...asked, secrets: [] } : asked;
   const rules = site.copyOf ? rulesInTest(command, sandbox) : rulesOf(command, site.agentWrites);
   const { argv, cwd, program } = admit(site, command);

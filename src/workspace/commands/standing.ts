@@ -2,8 +2,17 @@ import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { type Closable, keepIdle, takeIdle } from './idle.ts';
 import { MarkedOutput, newMark } from './marked-output.ts';
-import { closingOf, follow, lifelineOf, type Plan, type Started, type Streams, startSupervisor } from './supervisor.ts';
-import { GATE, opening, turn } from './supervisor-script.ts';
+import { OPENING, turn } from './standing-script.ts';
+import {
+  closingOf,
+  follow,
+  lifelineOf,
+  pathOfCat,
+  type Plan,
+  type Started,
+  type Streams,
+  startSupervisor,
+} from './supervisor.ts';
 
 // Starting a process holds Node up for milliseconds, and a shell for far less. So a supervisor stays, outside any sandbox,
 // and starts one command after another. Each gets a new sandbox and new pipes, which are made only when it is known.
@@ -23,11 +32,12 @@ const IDLE_MS = 10 * 60_000;
 /** A shell may read its script a byte at a time. */
 const MOST_BYTES = 32_000;
 
+/** Some shells, such as bash before 5.1, turn out not to be. */
+let isShellAble = true;
+
 async function startStanding(plan: Plan): Promise<Standing> {
-  const pipes = [true, true, true, true];
-  pipes[GATE] = true;
-  const child = await startSupervisor(['-s'], pipes, plan);
-  child.stdin?.write(opening(true));
+  const child = await startSupervisor(['-s', pathOfCat()], [true, true, true, true], plan);
+  child.stdin?.write(OPENING);
   const outputs = [child.stdout, child.stderr].map((stream) => new MarkedOutput(stream as Socket, 0));
   return { child, outputs, close: () => void lifelineOf(child).end(), closed: closingOf(child) };
 }
@@ -43,26 +53,33 @@ function setWaitedFor({ child }: Standing, how: 'ref' | 'unref'): void {
  */
 export async function holdInTurn(run: string, plan: Plan, { separate, input }: Streams): Promise<Held | undefined> {
   const { argv, inputs = [], namespaced } = plan;
-  const size = [...argv, ...inputs, input ?? ''].reduce((sum, { length }) => sum + length, 0);
-  if (!namespaced || size > MOST_BYTES) return undefined;
+  const size = [...argv, ...inputs, input ?? ''].reduce((sum, each) => sum + Buffer.byteLength(each), 0);
+  if (!namespaced || !isShellAble || size > MOST_BYTES) return undefined;
   const standing = takeIdle<Standing>(run, 'supervisor') ?? (await startStanding(plan));
   const { child, outputs } = standing;
   const mark = newMark();
-  child.stdin?.write(turn({ argv, inputs, stdin: input, separate, mark }));
+  child.stdin?.write(
+    turn({ argv, inputs, stdin: input === undefined ? undefined : Buffer.from(input), separate, mark }),
+  );
   setWaitedFor(standing, 'ref');
   const parts = outputs.slice(0, separate ? 2 : 1).map((output) => output.upTo(mark));
   const notes = Promise.all(parts.map(({ note }) => note));
-  const { ended, stop } = follow(child, notes, true);
-  const keep = async (): Promise<void> => {
-    if ((await notes).includes(undefined) || !lifelineOf(child).writable) return;
-    setWaitedFor(standing, 'unref');
-    keepIdle(run, 'supervisor', standing, IDLE_MS);
+  const { ended, stop, hasRun } = follow(child, notes, true);
+  const release = async (ending: Awaited<typeof ended>): typeof ended => {
+    const isAlive = !(await notes).includes(undefined);
+    if (!isAlive && !ending.started) isShellAble = false;
+    // After a command that did not run, the gate may still be open.
+    if (isAlive && hasRun() && lifelineOf(child).writable) {
+      setWaitedFor(standing, 'unref');
+      keepIdle(run, 'supervisor', standing, IDLE_MS);
+    } else standing.close();
+    return ending;
   };
   return {
     begin() {
-      (child.stdio.at(GATE) as Socket).write('\n');
+      lifelineOf(child).write('\n');
       const [stdout = null, stderr = null] = parts.map(({ stream }) => stream);
-      return { stdin: null, stdout, stderr, ended: ended.finally(keep), stop };
+      return { stdin: null, stdout, stderr, ended: ended.then(release), stop };
     },
     close() {
       for (const { stream } of parts) stream.resume();

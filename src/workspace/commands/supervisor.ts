@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
+import { isExecutable, systemProgram } from '../programs.ts';
 import { withoutInherited } from './descriptors.ts';
 import { hasStarted, namespaceGone } from './namespace.ts';
 import { FIRST_INPUT, type Shape, scriptFor } from './supervisor-script.ts';
@@ -48,7 +49,7 @@ export function follow(
   drained: Promise<unknown>,
   namespaced = false,
   onExit?: () => void,
-): Pick<Started, 'ended' | 'stop'> {
+): Pick<Started, 'ended' | 'stop'> & { hasRun: () => boolean } {
   const lifeline = lifelineOf(child);
   let report = '';
   let isOver = false;
@@ -91,6 +92,7 @@ export function follow(
   });
   return {
     ended,
+    hasRun: () => hasStarted(report),
     stop() {
       // By now the supervisor may be another command's.
       if (isOver) return;
@@ -106,7 +108,7 @@ export async function startSupervisor(
   pipes: boolean[],
   { cwd, env, namespaced }: Omit<Plan, 'argv'>,
 ): Promise<ChildProcess> {
-  const stdio = Array.from(pipes, (wanted) => (wanted ? 'pipe' : 'ignore'));
+  const stdio = pipes.map((wanted) => (wanted ? 'pipe' : 'ignore'));
   const child = spawn('/bin/sh', words, {
     cwd,
     env,
@@ -119,6 +121,10 @@ export async function startSupervisor(
   return child.on('exit', () => signalGroup(child, 'SIGKILL'));
 }
 
+export function pathOfCat(): string {
+  return isExecutable('/bin/cat') ? '/bin/cat' : (systemProgram('cat', process.env) ?? 'cat');
+}
+
 export const closingOf = (child: ChildProcess): Promise<unknown> =>
   new Promise((resolve) => child.on('close', resolve));
 
@@ -127,9 +133,14 @@ export async function supervise(plan: Plan, streams: Streams): Promise<Started> 
   const { argv, inputs = [], namespaced } = plan;
   const pipes = [streams.stdin, true, streams.separate, true, ...inputs.map(() => true)];
   const mark = `${process.pid}-${process.hrtime.bigint()}-end`;
-  const child = await startSupervisor(['-c', scriptFor({ ...streams, namespaced }), mark, ...argv], pipes, plan);
+  const child = await startSupervisor(
+    ['-c', scriptFor({ ...streams, namespaced }), mark, pathOfCat(), ...argv],
+    pipes,
+    plan,
+  );
   for (const [index, input] of inputs.entries()) (child.stdio[FIRST_INPUT + index] as Duplex).end(input).resume();
   const { stdin, stdout, stderr } = child;
   if (streams.input !== undefined) stdin?.end(streams.input);
-  return { stdin, stdout, stderr, ...follow(child, closingOf(child), namespaced, () => stdin?.destroy()) };
+  const { ended, stop } = follow(child, closingOf(child), namespaced, () => stdin?.destroy());
+  return { stdin, stdout, stderr, ended, stop };
 }
