@@ -31,9 +31,7 @@ function boundCommand(node: Node, { name, source, at }: BindingSyntax): Command 
 }
 
 function boundCommands(node: Node): Command[] {
-  const { inputs } = node.step;
-  if (inputs.length === 0) return NONE;
-  return inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
+  return node.step.inputs.map((binding) => boundCommand(node, binding)).filter((one) => one !== undefined);
 }
 
 function hookCommands(hooks: Hook[], at: At): Command[] {
@@ -54,7 +52,7 @@ function ownCommands(step: StepSyntax): Command[] {
 
 /** The callee has to be done, since its inputs tell which arguments are commands. */
 export function commandsOf(node: Node): Command[] {
-  const bound = boundCommands(node);
+  const bound = node.step.inputs.length > 0 ? boundCommands(node) : NONE;
   const own = ownCommands(node.step);
   return bound.length === 0 ? own : bound.concat(own);
 }

@@ -3,6 +3,7 @@ import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/
 import type { SkillUse } from '../program/program.ts';
 import { type Cast, linkAgent, refuseTool } from './capabilities.ts';
 import { refuse } from './findings.ts';
+import { Places } from './places.ts';
 import type { SourceFile } from './sources.ts';
 import { hasExpression, hasRoutes, type Node, type Unit, type World } from './unit.ts';
 
@@ -63,6 +64,7 @@ function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node
     workflows: NONE,
     skills: undefined,
     type: undefined,
+    results: undefined,
     commands: NONE,
   };
   const { nodes, routed, typed } = linker.unit;
@@ -84,9 +86,11 @@ function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node
 /** Looks up every name in a file that stands for something outside it. */
 export function link(world: World, unit: Unit, load: Linker['load']): void {
   const linker = { world, unit, load, roles: new Map() };
-  unit.steps = (unit.syntax?.steps ?? []).map((step, index) => {
-    const first = unit.places.get(step.name);
-    if (first === undefined) unit.places.set(step.name, index);
-    return linkStep(linker, step, first ?? index);
-  });
+  const steps = unit.syntax?.steps ?? [];
+  const places = new Places(steps.map(({ name }) => name));
+  const areDistinct = places.size === steps.length;
+  unit.places = places;
+  unit.steps = steps.map((step, index) =>
+    linkStep(linker, step, areDistinct ? index : (places.get(step.name) as number)),
+  );
 }

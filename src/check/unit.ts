@@ -6,6 +6,7 @@ import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
 import { gathered } from '../schema/lists.ts';
+import type { Places } from './places.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** The exact tools and workflows of one agent step, for the lockfile. */
@@ -79,6 +80,8 @@ export interface Node {
   skills?: SkillUse;
   /** The type of its value, once that has been asked for. */
   type?: Schema;
+  /** Those of a `decide` or an `ask`, likewise. */
+  results?: string[];
   /** Filled in once its callee is done. */
   commands: Command[];
 }
@@ -125,7 +128,7 @@ export interface Unit {
   /** The top-level steps. */
   steps: Node[];
   /** Where each of those stands, by name. Of two with one name, the first counts. */
-  places: Map<string, number>;
+  places: Places;
   /** Those that have `next` or `conditions`. */
   routed: Node[];
   /** Every step, each before those inside it. */

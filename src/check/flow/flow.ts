@@ -1,5 +1,6 @@
 import { ENGINE_RESULTS } from '../../program/routes.ts';
 import type { Body } from '../body.ts';
+import type { Places } from '../places.ts';
 import type { Node } from '../unit.ts';
 import { ANY_RESULT, type BLANK, type Exit, eachExit, type SET } from './exits.ts';
 import { dominance } from './graph.ts';
@@ -18,10 +19,12 @@ export interface Query {
 
 /** The routes of one workflow. A step is known by its place in the file, and the place after the last is the end. */
 export interface Flow extends Pick<Ways, 'graph' | 'runsDown' | 'groupOf'> {
-  places: Map<string, number>;
+  places: Places;
   eachExitAt(place: number, exit: Exit): void;
   /** The results that the workflow may return with. */
   results: string[];
+  /** A quick test that suffices for `always`: the routes run straight from `step` to `at`. */
+  follows(step: Node, at: Node | undefined): boolean;
   /** Whether every path leaves a value. */
   always(query: Query): boolean;
 }
@@ -54,6 +57,10 @@ export function flowOf(body: Body): Flow {
     .flatMap((way) => way.results)
     .map((result) => (result === 'fail' || result === 'skipped' ? 'pass' : result));
   const stretches = stretchesOf(ways);
+  const follows: Flow['follows'] = ({ place }, at) => {
+    const goal = at ? at.place : end;
+    return place < goal && place >= (stretches[goal] as number);
+  };
   const trees: ReturnType<typeof dominance>[] = [];
   return {
     places,
@@ -62,13 +69,13 @@ export function flowOf(body: Body): Flow {
     groupOf,
     runsDown,
     results: [...new Set(results)].sort(),
+    follows,
     always({ steps: through, leaves, at, strictly = false }) {
-      const goal = at ? at.place : end;
-      if (through.some(({ place }) => place < goal && place >= (stretches[goal] as number))) return true;
+      if (through.some((step) => follows(step, at))) return true;
       const passes = (trees[Number(strictly)] ??= dominance(valueGraph(ways, strictly)));
       return passes(
         through.map(({ place }) => vertexOf(place, leaves)),
-        vertexOf(goal),
+        vertexOf(at ? at.place : end),
       );
     },
   };

@@ -29,7 +29,7 @@ function resultsOfValue(schema: Schema): string[] {
 export function resultsOf(body: Body, node: Node): string[] {
   const { step, callee } = node;
   if (step.damaged || step.kind === 'broken') return [ANY_RESULT];
-  if (step.kind === 'decide' || step.kind === 'ask') return resultsOfValue(valueType(body, node));
+  if (step.kind === 'decide' || step.kind === 'ask') return (node.results ??= resultsOfValue(valueType(body, node)));
   if (step.kind === 'call') {
     const results = callee?.syntax?.damaged.anywhere ? undefined : callee?.summary?.workflow.contract.results;
     return results?.length ? results : [ANY_RESULT];

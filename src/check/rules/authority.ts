@@ -62,10 +62,10 @@ export function checkAuthority(body: Body): Permits {
     admit(body, 'This "permits" block', { at: at.permits ?? 0, needs: permits ?? {} }, world.ceilings),
     admit(body, '"allow"', { at: at.allow ?? 0, needs: openedBy(body) }, all),
   ];
-  for (const node of unit.nodes) {
+  unit.nodes.forEach((node) => {
     for (const need of ownNeeds(node)) needs.push(admit(body, node.step.name, need, blocksAround(node, all)));
     // A callee has been held to the ceilings in its own file.
     for (const callee of calleesOf(node)) needs.push(calleeNeeds(body, node, callee, blocksAround(node, own)));
-  }
+  });
   return unitePermits(needs);
 }

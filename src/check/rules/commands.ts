@@ -84,10 +84,10 @@ export function checkCommands(body: Body): void {
   const { unit, syntax, world } = body;
   const isSandboxed = world.sources.settings.sandbox !== 'off';
   if (isSandboxed && syntax.permits) checkEnforceable(body, syntax.permits, syntax.at.permits ?? 0);
-  for (const node of unit.nodes) {
+  unit.nodes.forEach((node) => {
     const { step, commands, tool } = node;
     if (commands.length > 0 || tool?.needs === 'exec' || step.damaged) checkProgramText(body, node);
     for (const command of commands) checkNestedRun(body, command);
     if (isSandboxed && step.permits) checkEnforceable(body, step.permits, positionOf(step, 'permits'), node);
-  }
+  });
 }

@@ -33,9 +33,9 @@ export function checkNames(body: Body): void {
   }
   const areSound = places.size === unit.steps.length && ![...RESERVED_NAMES].some((reserved) => places.has(reserved));
   if (!areSound) checkStepNames(body, unit.steps);
-  for (const { step, children } of unit.nodes) {
+  unit.nodes.forEach(({ step, children }) => {
     if (children.length > 0 && step.kind === 'parallel') checkStepNames(body, children);
-  }
+  });
   checkDeclared(body, 'input', syntax.inputs);
   checkDeclared(body, 'output', syntax.outputs);
 }

@@ -66,7 +66,8 @@ function checkMention(body: Body, flow: Flow, node: Node, mention: Mention): voi
   const { at, place, reference } = mention;
   const meaning = resolved(body, { node, template: true }, mention);
   if (!meaning || (place !== 'text' && place !== 'items')) return;
-  checkSet(body, flow, { node, at, references: [reference], meanings: [meaning], takesNull: false });
+  if (!meaning.step || !flow.follows(meaning.step, node))
+    checkSet(body, flow, { node, at, references: [reference], meanings: [meaning], takesNull: false });
   if (place !== 'items' || itemsOf(meaning.schema)) return;
   const message = `The items of ${node.step.name} have to be a list, and ${referenceText(reference)} is ${describeType(meaning.schema)}.`;
   refuse(body.unit, 'COMP-004', at, message, 'Give that value a list type, such as "string[]".');

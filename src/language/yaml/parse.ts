@@ -55,12 +55,12 @@ class Builder {
   readonly repeatedKeys: Finding[] = [];
   readonly #anchors = new Map<string, Node>();
   readonly #text: string;
+  /** The next one is last. Taking each off lets it go, while the tree of a large file is still being built. */
   readonly #events: Event[];
   readonly #expansion: Expansion;
   /** Of all the collections that are still open. An array that grew by itself would have room for many more. */
   readonly #openItems: Node[] = [];
   readonly #openEntries: Entry[] = [];
-  #next = 0;
   /** An empty value has no place of its own, so it takes that of the node before it. */
   #near: At = 0;
 
@@ -69,12 +69,12 @@ class Builder {
     const fault = encodingFault(text);
     if (fault) throw new NotYaml(fault.at, fault.message, fault.hint);
     this.#text = text;
-    this.#events = parseEvents(text, { maxDepth: MAX_DEPTH });
+    this.#events = parseEvents(text, { maxDepth: MAX_DEPTH }).reverse();
   }
 
   document(): Node {
     const roots: Node[] = [];
-    while (this.#events[this.#next++]) roots.push(...this.#items(0, 0));
+    while (this.#events.pop()) roots.push(...this.#items(0, 0));
     const [root, second] = roots.filter((node) => node.kind !== 'scalar' || node.end > node.at);
     if (second) throw new NotYaml(second.at, 'A second YAML document starts here.', 'Remove the "---" above it.');
     return root ?? { kind: 'scalar', at: 0, end: 0, text: '', value: null };
@@ -82,7 +82,7 @@ class Builder {
 
   /** The next node of a collection, or none at its end. */
   #node(depth: number): Node | undefined {
-    const event = this.#events[this.#next++] as Exclude<Event, { type: typeof EVENT_ID.DOCUMENT }>;
+    const event = this.#events.pop() as Exclude<Event, { type: typeof EVENT_ID.DOCUMENT }>;
     if (event.type === POP) return undefined;
     if (event.type === ALIAS) return this.#alias(event, depth);
     let node = event.type === SCALAR ? this.#scalar(event) : this.#collection(event, depth + 1);
@@ -135,10 +135,10 @@ class Builder {
 
   /** Nearly every key is a bare word, which needs no node of its own. */
   #plainEntry(depth: number): Entry | undefined {
-    const event = this.#events[this.#next] as Event;
+    const event = this.#events.at(-1) as Event;
     if (event.type !== SCALAR || event.style !== PLAIN || event.valueStart === ABSENT) return undefined;
     if (event.tagStart !== ABSENT || event.anchorStart !== ABSENT) return undefined;
-    this.#next++;
+    this.#events.pop();
     const { valueStart: keyAt, valueEnd: keyEnd } = event;
     this.#near = keyAt;
     return { key: getScalarValue(this.#text, event), keyAt, keyEnd, value: this.#node(depth) as Node };
@@ -154,12 +154,12 @@ class Builder {
     const first = this.#openEntries.length;
     let foreign: Foreign | undefined;
     this.#near = at;
-    while (this.#events[this.#next]?.type !== POP) {
+    while (this.#events.at(-1)?.type !== POP) {
       const entry = this.#plainEntry(depth) ?? this.#anyEntry(at, depth);
       if ('kind' in entry) foreign ??= entry;
       else if (!foreign) this.#openEntries.push(entry);
     }
-    this.#next++;
+    this.#events.pop();
     const entries = this.#openEntries.splice(first);
     const again = repeated(entries, keyOf);
     if (again.length > 0) this.repeatedKeys.push(...again.slice(0, MAX_FINDINGS).map(repeatedKey));
