@@ -32,7 +32,8 @@ async function attempt(
 ): Promise<CommandResult & { started: boolean }> {
   signal.throwIfAborted();
   const { site, masker } = launcher;
-  const began = performance.now();
+  // The global `performance` takes milliseconds to load.
+  const began = process.uptime();
   const launched = await launch(launcher, keyed(command), sandbox, { ...streamsOf(command, separate), share });
   const limit = site.settings.limits.max_output_mb * 1024 * 1024;
   const [merged, alone] = [new Capture(limit), new Capture(limit)];
@@ -58,7 +59,7 @@ async function attempt(
     output,
     ...(separate && { stdout: alone.text() }),
     truncated: (separate ? alone : merged).truncated,
-    durationMs: Math.round(performance.now() - began),
+    durationMs: Math.round((process.uptime() - began) * 1000),
     hints: launched.hints(output, ending.exit !== 0 || timedOut),
   };
 }

@@ -8,7 +8,7 @@ import { FIRST_INPUT } from './supervisor-script.ts';
 interface Turn {
   argv: string[];
   inputs: Buffer[];
-  stdin?: Buffer;
+  stdin?: string;
   separate: boolean;
   /** Ends each stream of the output. */
   mark: string;
@@ -53,7 +53,7 @@ export function turn({ argv: [bwrap = '', ...rest], inputs, stdin, separate, mar
   const words = [bwrap, '--block-fd', String(GATE), ...rest].map(shellWord).join(' ');
   const streams = `>&${OUTPUT} 2>&${separate ? ERRORS : OUTPUT} ${ERROR_SOCKET}>&- ${OUTPUT}>&- ${ERRORS}>&-`;
   let command = `${words} ${streams}; echo "exit $?" >&3`;
-  command = stdin ? feeding(0, stdin, command) : `{ ${command}; } </dev/null\n`;
+  command = stdin === undefined ? `{ ${command}; } </dev/null\n` : feeding(0, Buffer.from(stdin), command);
   for (const [index, input] of inputs.entries()) command = feeding(FIRST_INPUT + index, input, command);
   return `{ ${separate ? relaying(ERRORS, ERROR_SOCKET) : ''} ${command}
     exec ${OUTPUT}>&- ${ERRORS}>&-; wait $helpers; helpers=

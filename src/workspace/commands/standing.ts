@@ -32,7 +32,7 @@ const IDLE_MS = 10 * 60_000;
 /** A shell may read its script a byte at a time. */
 const MOST_BYTES = 32_000;
 
-/** Some shells, such as bash before 5.1, turn out not to be. */
+/** Not where its here-documents turn out to be files, as in bash before 5.1. */
 let isShellAble = true;
 
 async function startStanding(plan: Plan): Promise<Standing> {
@@ -58,9 +58,7 @@ export async function holdInTurn(run: string, plan: Plan, { separate, input }: S
   const standing = takeIdle<Standing>(run, 'supervisor') ?? (await startStanding(plan));
   const { child, outputs } = standing;
   const mark = newMark();
-  child.stdin?.write(
-    turn({ argv, inputs, stdin: input === undefined ? undefined : Buffer.from(input), separate, mark }),
-  );
+  child.stdin?.write(turn({ argv, inputs, stdin: input, separate, mark }));
   setWaitedFor(standing, 'ref');
   const parts = outputs.slice(0, separate ? 2 : 1).map((output) => output.upTo(mark));
   const notes = Promise.all(parts.map(({ note }) => note));
