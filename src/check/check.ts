@@ -96,7 +96,7 @@ async function checkAll(sources: Sources, roots: SourceFile[], arrival: Arrival 
   let isComplete = false;
   /** Steps, bounds and hashes are worked out only if a program or an outline is asked for. */
   function completed(root: SourceFile): Unit {
-    if (!isComplete) for (const unit of units) unit.workflow = unit.summary?.complete();
+    if (!isComplete) for (const unit of units) unit.workflow = unit.complete?.();
     isComplete = true;
     return unitOf(world, root);
   }

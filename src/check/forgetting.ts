@@ -15,6 +15,7 @@ export function forget(unit: Unit): void {
   // Emptied, and not replaced: V8 takes long to notice that an old list is dead, and keeps its entries meanwhile.
   for (const list of [unit.syntax.steps, unit.steps, unit.routed, unit.nodes, unit.typed]) list.length = 0;
   unit.places = NO_PLACES;
+  unit.complete = undefined;
   unit.isForgotten = true;
 }
 

@@ -21,7 +21,7 @@ import { checkNames } from './rules/names.ts';
 import { checkReturns } from './rules/returns.ts';
 import { checkRoutes } from './rules/routes.ts';
 import { checkWiring } from './rules/wiring.ts';
-import type { Summary } from './unit.ts';
+import type { Summary, Unit } from './unit.ts';
 
 /** Adds what no rule needs, so that a check for faults alone never pays for it. */
 function completed(body: Body, graph: Graph, known: Summary['workflow'], stated: (Schema | undefined)[]): Workflow {
@@ -36,7 +36,7 @@ function completed(body: Body, graph: Graph, known: Summary['workflow'], stated:
   };
 }
 
-function workflowOf(body: Body, flow: Flow): Pick<Summary, 'workflow' | 'complete'> {
+function workflowOf(body: Body, flow: Flow): Pick<Summary, 'workflow'> & Pick<Unit, 'complete'> {
   const { unit, syntax, base } = body;
   const { description, permits, allow, budget } = syntax;
   const inputs = [...body.inputs.values()].map(plainInput);
@@ -70,5 +70,6 @@ export function summarise(body: Body): Summary {
   for (const rule of [checkNames, checkRoutes, checkGates, checkWiring]) rule(body, flow);
   for (const rule of [checkCalls, checkReturns, checkImplementation, checkCommands, checkCaching]) rule(body);
   const { workflow, complete } = workflowOf(body, flow);
-  return { workflow, complete, needs: checkAuthority(body), frames: checkDepth(body) };
+  unit.complete = complete;
+  return { workflow, needs: checkAuthority(body), frames: checkDepth(body) };
 }

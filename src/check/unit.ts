@@ -109,8 +109,6 @@ export interface Conduct {
 /** All that a caller learns of a callee, so that no body is walked twice. */
 export interface Summary {
   workflow: Omit<Workflow, 'steps' | 'contract'> & { contract: Pick<Contract, 'inputs' | 'outputs' | 'results'> };
-  /** The whole of it, once its callees have theirs. */
-  complete(): Workflow;
   /** What it cannot run without. */
   needs: Permits;
   /** Its depth, not counting generated workflows. */
@@ -142,6 +140,8 @@ export interface Unit {
   consults?: string[];
   /** Absent for a file that does not parse, and for a caller that is waiting on its own callee. */
   summary?: Summary;
+  /** Gives the whole workflow, once its callees have theirs. */
+  complete?: () => Workflow;
   /** Absent until `conductOf` is asked. */
   conduct?: Conduct;
   /** Absent until a program or an outline is asked for. */

@@ -1,7 +1,7 @@
 import { DEFAULT_COMMAND_MINUTES } from '../program/settings.ts';
 import { AGENT_KEYS } from './agent-keys.ts';
 import { commandMinutes } from './commands.ts';
-import { NONE } from './objects.ts';
+import { assignDefined, NONE } from './objects.ts';
 import { type Reading, refuse } from './reader.ts';
 import type { Fields } from './record.ts';
 import { innerPath } from './scalars.ts';
@@ -16,7 +16,10 @@ type Kind = (typeof KINDS)[number];
 type OwnPart<S> = S extends unknown ? Omit<S, Exclude<keyof BrokenSyntax, 'kind' | 'timeoutMinutes'>> : never;
 
 /** What a step has on account of its kind. */
-export type Action = OwnPart<Exclude<StepSyntax, ForEachSyntax>>;
+type Action = OwnPart<Exclude<StepSyntax, ForEachSyntax>>;
+
+/** A step while it is being given its kind, whose other keys it already has. */
+type Draft<K extends StepSyntax['kind']> = Partial<Extract<StepSyntax, { kind: K }>>;
 
 const CALLS = ['workflow', 'repo'];
 
@@ -49,39 +52,42 @@ function refuseStrayKeys(node: Mapping, kind: string, reading: Reading): void {
   }
 }
 
-function agent(fields: StepFields): Action | undefined {
-  const { agent: role, prompt, skill: skills, complexity, output, model, tools, workflows } = fields;
-  const { isolation, continue: continues, pre_hook: preHooks = NONE, post_hook: postHooks = NONE } = fields;
-  const promptReplace = (prompt && fields.prompt_replace) || undefined;
-  if (!role) return undefined;
-  return {
-    kind: 'agent',
-    role,
-    prompt,
-    promptReplace,
-    skills,
-    complexity,
-    output,
-    continues,
-    model,
-    tools,
-    workflows,
-    isolation,
-    preHooks,
-    postHooks,
-  };
+// Most steps are of these two kinds, so their keys are set by name, which is several times faster than copying them.
+
+function setAgent(step: Draft<'agent'>, fields: StepFields): void {
+  const { agent: role, prompt, skill, complexity, output, model, tools, workflows, isolation } = fields;
+  if (!role) return;
+  step.kind = 'agent';
+  step.role = role;
+  if (prompt) step.prompt = prompt;
+  if (prompt && fields.prompt_replace) step.promptReplace = true;
+  if (skill) step.skills = skill;
+  if (complexity) step.complexity = complexity;
+  if (output) step.output = output;
+  if (fields.continue) step.continues = fields.continue;
+  if (model) step.model = model;
+  if (tools) step.tools = tools;
+  if (workflows) step.workflows = workflows;
+  if (isolation) step.isolation = isolation;
+  step.preHooks = fields.pre_hook ?? NONE;
+  step.postHooks = fields.post_hook ?? NONE;
 }
 
-function script(fields: StepFields, node: Mapping, reading: Reading): Action | undefined {
-  const given = fields.script ?? {};
-  const { command, args = NONE, working_dir: workingDir, env = NONE, stdin, secrets = NONE } = given;
+function setScript(step: Draft<'script'>, fields: StepFields, node: Mapping, reading: Reading): void {
+  const given = fields.script;
   const written = fields.timeout_minutes && childOf(node, 'timeout_minutes');
   const ofStep = written ? commandMinutes(written, '"timeout_minutes" of a command', reading) : undefined;
-  if (command === undefined) return undefined;
-  const timeoutMinutes = Math.min(given.timeout_minutes ?? ofStep ?? DEFAULT_COMMAND_MINUTES, ofStep ?? Infinity);
-  const once = given.once || undefined;
-  const trusted = given.trusted || undefined;
-  return { kind: 'script', command, args, workingDir, env, stdin, secrets, timeoutMinutes, once, trusted };
+  if (given?.command === undefined) return;
+  step.kind = 'script';
+  step.command = given.command;
+  step.args = given.args ?? NONE;
+  if (given.working_dir) step.workingDir = given.working_dir;
+  step.env = given.env ?? NONE;
+  if (given.stdin) step.stdin = given.stdin;
+  step.secrets = given.secrets ?? NONE;
+  step.timeoutMinutes = Math.min(given.timeout_minutes ?? ofStep ?? DEFAULT_COMMAND_MINUTES, ofStep ?? Infinity);
+  if (given.once) step.once = true;
+  if (given.trusted) step.trusted = true;
 }
 
 function call(fields: StepFields, target: CallSyntax['target']): Action {
@@ -120,9 +126,7 @@ function parallel({
 
 type Build = (fields: StepFields, node: Mapping, reading: Reading) => Action | undefined;
 
-const ACTIONS: Record<Exclude<Kind, 'invoke'> | 'tool', Build> = {
-  agent,
-  script,
+const ACTIONS: Record<Exclude<Kind, 'invoke' | 'agent' | 'script'> | 'tool', Build> = {
   workflow: localCall,
   repo: remoteCall,
   parallel,
@@ -133,9 +137,19 @@ const ACTIONS: Record<Exclude<Kind, 'invoke'> | 'tool', Build> = {
   end: ({ end }) => end?.status && { kind: 'end', status: end.status, message: end.message },
 };
 
-export function actionOf(key: Kind | undefined, fields: StepFields, node: Mapping, reading: Reading): Action {
+/** Gives a step the kind that `key` stands for, with that kind's own keys. If those are refused, it stays broken. */
+export function setKind(
+  step: object,
+  key: Kind | undefined,
+  fields: StepFields,
+  node: Mapping,
+  reading: Reading,
+): void {
   const invoked = fields.invoke?.tool ? 'tool' : fields.invoke?.workflow && 'workflow';
   const kind = key === 'invoke' ? invoked : key;
-  if (kind) refuseStrayKeys(node, kind, reading);
-  return (kind && ACTIONS[kind](fields, node, reading)) ?? { kind: 'broken' };
+  if (!kind) return;
+  refuseStrayKeys(node, kind, reading);
+  if (kind === 'agent') setAgent(step, fields);
+  else if (kind === 'script') setScript(step, fields, node, reading);
+  else assignDefined(step, ACTIONS[kind](fields, node, reading) ?? {});
 }

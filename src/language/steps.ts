@@ -1,11 +1,11 @@
 import type { Reference } from '../program/template.ts';
 import { readsInput } from '../program/when.ts';
 import { someOf } from './collections.ts';
-import { assignDefined, compact, NONE } from './objects.ts';
+import { compact, NONE } from './objects.ts';
 import { mismatch, type Read, refine, refuse, shaped } from './reader.ts';
 import { onlyKey, record } from './record.ts';
 import { KINDS, STEP_KEYS } from './step-keys.ts';
-import { actionOf, type StepFields } from './step-kinds.ts';
+import { type StepFields, setKind } from './step-kinds.ts';
 import type { BindingSyntax, ForEachSyntax, Mention, StepSyntax } from './syntax.ts';
 import { childOf, positionsIn } from './tree.ts';
 
@@ -78,7 +78,7 @@ function aroundItems(step: StepSyntax, items: Reference, fields: StepFields, own
 }
 
 /** Adds the keys that a step of any kind may have. Each is named, since a loop over them is several times slower. */
-function withOptions(step: Partial<StepSyntax>, fields: StepFields): Partial<StepSyntax> {
+function setOptions(step: StepSyntax, fields: StepFields): void {
   const { next, when, returns, retry, permits, budget, on_fail, human_gate, timeout_minutes } = fields;
   if (next !== undefined) step.next = next;
   if (when) step.when = when;
@@ -89,7 +89,6 @@ function withOptions(step: Partial<StepSyntax>, fields: StepFields): Partial<Ste
   if (on_fail) step.onFail = on_fail;
   if (human_gate) step.gate = human_gate.value;
   if (timeout_minutes) step.timeoutMinutes = timeout_minutes;
-  return step;
 }
 
 /** A step is kept whatever is wrong with it, if it has a name, so that routes to it still hold. */
@@ -99,22 +98,23 @@ const step: Read<StepSyntax> = (node, label, reading) => {
   const mentioned = reading.mentions.length;
   const fields = stepFields(node, 'A step', reading) as StepFields;
   const own = reading.mentions.splice(mentioned);
-  const action = actionOf(onlyKey(reading, node, 'A step', KINDS), fields, node, reading);
   const named = childOf(node, 'name');
-  if (named?.kind !== 'scalar' || named.value === null || named.text === '__proto__') return undefined;
   const { human_gate: gate, for_each: each, inputs = NONE } = fields;
   const args = fields.args ? (fields.invoke?.args ?? []).concat(fields.args) : fields.invoke?.args;
-  const common = {
-    kind: action.kind,
-    name: named.text,
-    at: positionsIn(node, { step: node.at, name: named.at }),
+  const parsed: StepSyntax = {
+    kind: 'broken',
+    name: named?.kind === 'scalar' ? named.text : '',
+    at: positionsIn(node, 'step') as StepSyntax['at'],
     inputs: args ? inputs.concat(args) : inputs,
     conditions: fields.conditions ?? NONE,
     maxVisits: fields.max_visits ?? reading.maxVisits,
     mentions: gate ? own.concat(gate.mentions) : own,
-    damaged: reading.refusals > refusals,
+    damaged: false,
   };
-  const parsed = assignDefined(withOptions(common, fields), action) as StepSyntax;
+  setOptions(parsed, fields);
+  setKind(parsed, onlyKey(reading, node, 'A step', KINDS), fields, node, reading);
+  parsed.damaged = reading.refusals > refusals;
+  if (named?.kind !== 'scalar' || named.value === null || named.text === '__proto__') return undefined;
   if (each?.value.items) return aroundItems(parsed, each.value.items, fields, own);
   return parsed.at.for_each === undefined ? parsed : withoutItems(parsed);
 };

@@ -54,9 +54,14 @@ export function childOf(node: Node | undefined, key: string): Node | undefined {
   return undefined;
 }
 
-/** Adds to `positions` where the value of each other key stands. */
-export function positionsIn<P extends Record<string, At>>({ entries }: Mapping, positions: P): P {
-  entries.forEach(({ key, value }) => ((positions as Record<string, At>)[key] ??= value.at));
+/** Where the value of each key stands, and under `whole` the mapping itself. */
+export function positionsIn<K extends string>(
+  { at, entries }: Mapping,
+  whole: K,
+): Record<K, At> & Partial<Record<string, At>> {
+  const positions: Record<string, At> = {};
+  for (const { key, value } of entries) positions[key] = value.at;
+  positions[whole] = at;
   return positions;
 }
 

@@ -82,7 +82,7 @@ const workflow: Read<WorkflowSyntax> = (node, label, reading) => {
     permits: given.permits,
     allow: given.allow,
     budget: given.budget,
-    at: positionsIn(node, { workflow: node.at }),
+    at: positionsIn(node, 'workflow'),
     damaged: {
       inputs: lacks('inputs') || (inputNode !== undefined && (!given.input || given.inputs !== undefined)),
       outputs: lacks('outputs'),

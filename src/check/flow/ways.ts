@@ -56,6 +56,7 @@ export function waysOf({ steps, places }: Unit, eachExitAt: (place: number, exit
   const whenExhausted = new Map<number, number>();
   const lastFrom = filled(end + 1, -1);
   let from = 0;
+  let exhausted: Target;
   /** Most routes lead to the step below or to the same one, which need no lookup. */
   const placeNamed = (name: string): number | undefined => {
     const near = from + 1 < end && steps[from + 1]?.step.name === name ? steps[from + 1] : steps[from];
@@ -71,11 +72,14 @@ export function waysOf({ steps, places }: Unit, eachExitAt: (place: number, exit
   };
   const exit: Exit = (name, results, leaves, { rare, fails }) => {
     const to = connect(name);
-    if (to !== undefined && !fails) ways.push({ from, to, results, leaves, rare });
+    // A way back to the same step leads nowhere new, unless it may find that step exhausted.
+    if (to === undefined || fails || (to === from && exhausted === undefined)) return;
+    ways.push({ from, to, results, leaves, rare });
   };
   for (; from < end; from++) {
+    exhausted = conditionFor((steps[from] as Node).step, 'exhausted');
     eachExitAt(from, exit);
-    const to = connect(conditionFor((steps[from] as Node).step, 'exhausted'));
+    const to = connect(exhausted);
     if (to !== undefined) whenExhausted.set(from, to);
   }
   const graph = lazyGraph(end + 1, edges);

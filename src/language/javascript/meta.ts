@@ -54,6 +54,6 @@ export const meta: Read<Meta> = (node, label, reading) => {
     outputSchema: output && objectOf({ result: output }),
     workflows: field('workflows', listOf(located(filled))),
     isolated: field('isolated', flag) ?? false,
-    at: positionsIn(node, { workflow: node.at }),
+    at: positionsIn(node, 'workflow'),
   });
 };
