@@ -7,7 +7,7 @@ import { repositoryOf } from './git/repository.ts';
 import { diffOf, shownTreeOf, stampOf } from './git/tree.ts';
 import { maskerOf } from './mask.ts';
 import { offLimitsIn } from './off-limits.ts';
-import { orNothing, realPath } from './paths.ts';
+import { realPath } from './paths.ts';
 import { distrust } from './programs.ts';
 import { openGuard } from './sandbox/guard.ts';
 import { sandboxState } from './sandbox/sandbox.ts';
@@ -24,7 +24,6 @@ export function openWorkspace(options: Site): Workspace {
   const launcher: Launcher = { site, withheld: names, masker, repository, guard: openGuard(site) };
   const runDir = inRun(site, 'files');
   const makeRunDir = (): void => void mkdirSync(runDir, { recursive: true, mode: 0o700 });
-  let isFirst = true;
   let writers: ReturnType<Workspace['writers']> | undefined;
   return {
     root: site.root,
@@ -34,12 +33,8 @@ export function openWorkspace(options: Site): Workspace {
       return runDir;
     },
     hasShell: async () => (await sandboxState(site.settings, site.env)).state !== 'missing',
-    expect(command, { separate }) {
-      // Whatever goes wrong is met again, and reported, when the command is run.
-      if (isFirst) orNothing(makeRunDir);
-      expectCommand(launcher, command, { separate, isFirst }).catch(() => {});
-      isFirst = false;
-    },
+    // Whatever goes wrong is met again, and reported, when the command is run.
+    expect: (command, how) => void expectCommand(launcher, command, how.separate).catch(() => {}),
     async run(command, how) {
       makeRunDir();
       return runCommand(launcher, command, how);

@@ -17,7 +17,6 @@ import { openWorkspace } from '../../workspace/workspace.ts';
 import type { DriveOptions } from '../api.ts';
 import type { Context } from '../context.ts';
 import { wantsTraces } from '../telemetry/wanted.ts';
-import { expectFirstCommand } from './first-command.ts';
 import { flightsOf } from './flights.ts';
 import { openToolset } from './toolset.ts';
 
@@ -96,12 +95,11 @@ export async function driveRun(
   const { start } = state;
   const { run } = start;
   const store = await context.store();
-  const workspace = workspaceOf(context, program, start);
-  if (request?.type !== 'cancel') await expectFirstCommand(workspace, program, state);
   // A damaged key has to show before the work, not after it.
   const key = context.key ?? signingKey(context.home);
   const takeOff = flightsOf(store, start);
   const land = request?.type === 'cancel' ? undefined : await takeOff(start.workflow);
+  const workspace = workspaceOf(context, program, start);
   const place = { home: realPath(context.home), run, env: context.env };
   const toolset = openToolset(context, workspace, start);
   const isTraced = wantsTraces() && !context.standIns;

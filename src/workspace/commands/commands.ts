@@ -3,11 +3,9 @@ import { alarm, onAbort } from '../../engine/abort.ts';
 import type { Child, Command, CommandResult, Service } from '../../engine/ports.ts';
 import { messageOf } from '../../program/errors.ts';
 import { installedSandbox, needsProxy, type Sandbox, sandboxState } from '../sandbox/sandbox.ts';
-import { viewOf } from '../sandbox/view.ts';
 import { Capture, capture } from './capture.ts';
 import { hasLastView, leaveHeadStart } from './head-start.ts';
 import { admitted, type Launcher, launch, startFailure } from './launch.ts';
-import { leaveSharedSandbox, mayShareSandbox } from './reuse.ts';
 import type { Streams } from './supervisor.ts';
 
 const KEPT_OF_STDERR = 16_000;
@@ -79,22 +77,13 @@ export async function runCommand(launcher: Launcher, command: Command, options: 
   return result;
 }
 
-/** Only a run's first command has to wait for a shared sandbox, and only a later one has a last view to go by. */
-export async function expectCommand(
-  launcher: Launcher,
-  command: Command,
-  { separate = false, isFirst }: { separate?: boolean; isFirst: boolean },
-): Promise<void> {
-  const { site, repository } = launcher;
-  const sandbox = isFirst || hasLastView(site) ? installedSandbox(site.settings, site.env) : undefined;
-  if (sandbox?.state !== 'on' || sandbox.kind !== 'bubblewrap') return;
+export async function expectCommand(launcher: Launcher, command: Command, separate?: boolean): Promise<void> {
+  const { site } = launcher;
+  const sandbox = hasLastView(site) ? installedSandbox(site.settings, site.env) : undefined;
+  if (sandbox?.state !== 'on') return;
   const { job } = admitted(launcher, keyed(command), sandbox);
-  if (isFirst && command.stdin === undefined && mayShareSandbox(job)) {
-    const mounts = viewOf(site, job.command, job.rules, repository);
-    await leaveSharedSandbox(sandbox.program, site, { ...job, mounts }, separate);
-  } else if (!needsProxy(job.rules, job.command)) {
+  if (!needsProxy(job.rules, job.command))
     await leaveHeadStart(sandbox.program, site, job, streamsOf(command, separate));
-  }
 }
 
 export async function startService(launcher: Launcher, service: Service, signal?: AbortSignal): Promise<Child> {

@@ -1,10 +1,8 @@
-import { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { USER_AUTHORITY } from '../../program/authority.ts';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { byModel, noBubblewrap, permitting, scratch } from '../workspace.fixture.ts';
 import { closeIdle } from './idle.ts';
 import { MarkedOutput } from './marked-output.ts';
@@ -28,19 +26,6 @@ describe.skipIf(noBubblewrap || !fs.existsSync(RESIDENT_SHELL))('commands in a r
     expect([await isShared(s), await isShared(s)]).toEqual([false, true]);
     vi.advanceTimersByTime(1000);
     expect(await isShared(s)).toBe(false);
-  });
-
-  test('the first finds its sandbox made if it was expected, and does nothing until it is run', async () => {
-    const s = scratch();
-    const argv = ['sh', '-c', 'echo ran >> log'];
-    const spawn = vi.spyOn(ChildProcess.prototype, 'spawn');
-    onTestFinished(() => spawn.mockRestore());
-    s.open().expect({ argv, authority: USER_AUTHORITY, timeoutMinutes: 1, key: '' }, {});
-    await new Promise(setImmediate);
-    expect(spawn).toHaveBeenCalledOnce();
-    await s.run(argv);
-    expect(spawn).toHaveBeenCalledOnce();
-    expect(s.read('log')).toBe('ran\n');
   });
 
   test('share none where they lack any of the rights of the user', async () => {

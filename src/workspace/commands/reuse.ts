@@ -29,35 +29,20 @@ export function mayShareSandbox({ rules, argv, inherited, env }: Job): boolean {
   return names.every((name) => PLAIN_NAME.test(name)) && isExecutable(RESIDENT_SHELL);
 }
 
-/** A sandbox that is the same in every way as a new one would be, and the way to leave it for the next command. */
-async function residentFor(
-  bwrap: string,
-  site: Site,
-  job: Job,
-  separate: boolean,
-): Promise<{ resident: Resident; leave: () => void }> {
+/** Starts the job in a sandbox that is the same in every way as a new one would be. */
+export async function inSharedSandbox(bwrap: string, site: Site, job: Job, separate: boolean): Promise<Started> {
   const plan = inBubblewrap(bwrap, site, { ...job, argv: [RESIDENT_SHELL, '-s'], env: {} }, ['--as-pid-1']);
   // A mount, like a working folder, stays with the folder that it was made on, even once another has taken its name.
   const folders = [job.cwd, ...job.mounts.map(({ path }) => path)].map((path) => statSync(path).ino);
   const key = `resident ${separate} ${folders.join()} ${plan.inputs?.join()}`;
   const scratch = [site.home, inRun(site, '..'), inRun(site)].filter((path) => !isVisible(job.mounts, path));
   const resident = takeIdle<Resident>(site.run, key) ?? (await startResident(plan, scratch, separate));
-  return { resident, leave: () => keepIdle(site.run, key, resident, IDLE_MS) };
-}
-
-/** Has the job's sandbox made, and starts nothing in it. */
-export async function leaveSharedSandbox(bwrap: string, site: Site, job: Job, separate: boolean): Promise<void> {
-  (await residentFor(bwrap, site, job, separate)).leave();
-}
-
-export async function inSharedSandbox(bwrap: string, site: Site, job: Job, separate: boolean): Promise<Started> {
-  const { resident, leave } = await residentFor(bwrap, site, job, separate);
   const command = resident.run(job.argv, job.env);
   let state: 'running' | 'stopped' | 'over' = 'running';
   return {
     ...command,
     ended: command.ended.then(({ isReusable, ...ending }) => {
-      if (isReusable && state === 'running') leave();
+      if (isReusable && state === 'running') keepIdle(site.run, key, resident, IDLE_MS);
       state = 'over';
       return ending;
     }),
