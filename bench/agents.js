@@ -45,18 +45,15 @@ async function withCalls(calls, turn) {
 const heddleTurn = (calls, home) => withCalls(calls, () => run('turn', { model: `local/${calls}` }, home));
 const sdk = !missing && (await import('./peers/ai-sdk.js'));
 
-const took = await best(
-  {
-    scripted: () => run('main', { answers: { '*': { text: 'Fine.' } } }),
-    turn: () => heddleTurn(CALLS),
-    commit: syncedCommit,
-    ...(sdk && {
-      openworkflow: () => ENGINES.openworkflow.run({ workload: 'chain', size: 1000, folder: temporaryFolder() }).ms,
-      sdk: () => withCalls(CALLS, () => timed(() => sdk.turn({ baseURL, calls: CALLS, input, look }))),
-    }),
-  },
-  3,
-);
+const took = await best({
+  scripted: () => run('main', { answers: { '*': { text: 'Fine.' } } }),
+  turn: () => heddleTurn(CALLS),
+  commit: syncedCommit,
+  ...(sdk && {
+    openworkflow: () => ENGINES.openworkflow.run({ workload: 'chain', size: 1000, folder: temporaryFolder() }).ms,
+    sdk: () => withCalls(CALLS, () => timed(() => sdk.turn({ baseURL, calls: CALLS, input, look }))),
+  }),
+});
 report({
   what: '1,000 scripted agent steps',
   value: took.scripted,

@@ -1,6 +1,6 @@
 // Heddle beside six other engines. Arguments narrow it to some engines or workloads: `heddle mastra chain`.
 import fs from 'node:fs';
-import { BARE_SANDBOX, childProcess, syncedCommit } from './lib/floors.js';
+import { BARE_SANDBOX, bareRun, childProcess, syncedCommit } from './lib/floors.js';
 import { best, figure, report } from './lib/measure.js';
 import { emptyNode, temporaryFolder } from './lib/scratch.js';
 import { ENGINES, whyNoPeers } from './peers/engines.js';
@@ -91,6 +91,7 @@ const floors = await best({
   'a synced commit of 20 KB': () => syncedCommit(WORKLOADS.payload.bytes),
   'a child process': () => childProcess(['true']),
   'a child process under bubblewrap': () => childProcess(BARE_SANDBOX),
+  'a bare process that commits four times, makes one sandbox, asks git and signs': bareRun,
 });
 for (const [what, value] of Object.entries(floors)) report({ what: `Floor: ${what}`, value });
 

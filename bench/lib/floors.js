@@ -2,9 +2,10 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
 import { timed } from './measure.js';
-import { temporaryFolder } from './scratch.js';
+import { node, scratch, temporaryFolder } from './scratch.js';
 
 /** One synced commit of one row, under the settings of Heddle's store. */
 export async function syncedCommit(bytes = 300, times = 300) {
@@ -31,6 +32,10 @@ export async function childProcess([program, ...args], times = 20) {
     }
   });
   return ms / times;
+}
+
+export function bareRun() {
+  return node([fileURLToPath(new URL('bare-run.cjs', import.meta.url))], scratch().options).ms;
 }
 
 export const BARE_SANDBOX = ['bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true'];
