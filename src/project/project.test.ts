@@ -281,3 +281,17 @@ test('a declared type takes more keys only where its schema says so', async () =
     '"shut": { "n": number }; "open": { "n": number; [key: string]: unknown }',
   );
 });
+
+test('a wide fan-out has all its items at work at once, and keeps their order', async () => {
+  const items = Array.from({ length: 300 }, (_, index) => index);
+  const waiting = [];
+  const run = ({ item }) =>
+    new Promise((resolve) => {
+      if (waiting.unshift(() => resolve(item)) === items.length) for (const release of waiting) release();
+    });
+  const w = `inputs: [{name: items, type: 'integer[]'}]
+outputs: [each]
+steps: [{name: each, invoke: {tool: meet}, inputs: {item: item}, for_each: {items: input.items, concurrency: 300, max_items: 300}}]`;
+  const { project } = open({ w }, { meet: { run } });
+  expect((await project.run('w', { inputs: { items } })).outputs).toEqual({ each: items });
+});

@@ -17,6 +17,8 @@ import { Pool, Slot } from '../slots.ts';
 import { arrive, failed, outcomeOf, succeeded } from '../visit.ts';
 
 const REPORTED_CHARACTERS = 60_000;
+/** Strands that start in one commit. The first need not wait until all are set up, and quick ones are gone before the next. */
+const WAVE = 128;
 
 type FanOut = Visit<ParallelStep | ForEachStep>;
 
@@ -85,6 +87,7 @@ async function runStrands(visit: FanOut, strands: Strand[]): Promise<(StepOutcom
   const running: Promise<unknown>[] = [];
   const launch = async (): Promise<void> => {
     for (const [index, strand] of strands.entries()) {
+      if (index > 0 && index % WAVE === 0) await run.recorder.sync();
       const slot = new Slot(pool);
       const queued = slot.take();
       if (queued) await unlessAborted(queued, signal);
