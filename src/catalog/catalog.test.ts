@@ -210,7 +210,9 @@ describe('the config', () => {
       'flows/tool.yaml': 'steps: [{name: s, script: {command: env, secrets: [E]}}]',
       unclosed: 'steps: [{name: s, script: {command: env, secrets: [F, "G"]}',
       misaligned: 'steps:\n  - name: s\n   script:\n      secrets:\n        - H\n',
+      commented: 'steps:\n  - name: s\n   script:\n      secrets: # two\n        - I # one\n        - J\n',
+      misspelt: 'steps: [{name: s, script: {comand: env, secrets: [K]}}]',
     }).open();
-    expect(catalog.secretNames().join('')).toBe('ABCDEFGH');
+    expect(catalog.secretNames().join('')).toBe('ABCDEFGHIJK');
   });
 });

@@ -44,7 +44,7 @@ export interface Catalog extends Sources {
   pathOf(id: string): string | undefined;
   promptPath(kind: 'agents' | 'skills', name: string): string | undefined;
   skillNames(from: SourceFile): string[];
-  /** The variables that the config, the project's workflows or the local files that they call name under `secrets`. */
+  /** The variables that the config, the project's workflows or the files that they call name under `secrets`. */
   secretNames(): string[];
   /** A workflow that a step wrote. The files that it names in that workspace are read under `authority`. */
   generated(workspace: string, path: string, authority?: Authority): SourceFile | Missing;

@@ -26,6 +26,19 @@ test('a remote is refused until it is pinned, and then needs no network', async 
   expect(p.open().workflow(TARGET)).toMatchObject({ name: 'greet', origin: 'remote', text: TRIVIAL });
 });
 
+test('the secrets of a remote, and of its callees, are among those of the project', async () => {
+  const p = await pinned(
+    {
+      [GREET]: calling('near'),
+      '.heddle/workflows/near.yaml': calling('far'),
+      '.heddle/workflows/far.yaml': 'steps: [{name: s, script: {command: env, secrets: [A]}}]',
+    },
+    { w: `steps: [{name: call, workflow: '${TARGET}', permits: {exec: [env], secrets: [A, UNUSED]}}]` },
+  );
+  expect(p.open().secretNames()).toEqual(['A']);
+  expect(p.open(p.elsewhere).secretNames()).toEqual(['A', 'UNUSED']);
+});
+
 test('another machine fetches what is pinned, and refuses a tag that has moved', async () => {
   const p = await pinned();
   expect(await p.faults('w', p.elsewhere)).toEqual([]);

@@ -1,27 +1,26 @@
-import { isScript, type SourceFile, type Sources } from '../check/sources.ts';
+import { isScript, type SourceFile, type Sources, type WorkflowTarget } from '../check/sources.ts';
 import type { StepSyntax } from '../language/syntax.ts';
 import { parseWorkflow } from '../language/workflow.ts';
 import type { Settings } from '../program/settings.ts';
-import { isRemote } from './address.ts';
 
 /** A file without this names no secret and calls no file by its path, so it is not parsed. */
 const MAY_LEAD_TO_SECRETS = /secrets|\.ya?ml|workflow.*\//;
-const WRITTEN_LIST = /\bsecrets["']?\s*:(\s*\[[^\]]*|(?:\s*-\s+\S+)+)/g;
+const WRITTEN_LIST = /\bsecrets["']?\s*:(\s*\[[^\]]*|(?:\s*(?:-\s+\S+|#.*))+)/g;
 
 function withInner(step: StepSyntax): StepSyntax[] {
   if (step.kind === 'parallel') return step.branches.flatMap(withInner);
   return step.kind === 'for_each' ? withInner(step.body) : [step];
 }
 
-function localTargetsOf(step: StepSyntax): string[] {
+function targetsOf(step: StepSyntax): WorkflowTarget[] {
   const called = step.kind === 'call' && !step.generated ? [step.target] : [];
   const targets = step.kind === 'agent' ? (step.workflows ?? []) : called;
-  return targets.flatMap(({ value }) => (typeof value === 'string' && !isRemote(value) ? value : []));
+  return targets.map(({ value }) => value);
 }
 
-/** For a file that cannot be parsed, as in the middle of an edit. Its secrets are no less secret. */
+/** For a file with a fault, as in the middle of an edit, or whose `permits` stand for a remote that is not fetched yet. */
 function namesWrittenIn(text: string): string[] {
-  return [...text.matchAll(WRITTEN_LIST)].flatMap(([, list]) => list?.match(/[a-z_]\w*/gi) ?? []);
+  return [...text.matchAll(WRITTEN_LIST)].flatMap(([, list]) => list?.replace(/#.*/g, '').match(/[a-z_]\w*/gi) ?? []);
 }
 
 /** A variable that one workflow calls a secret is withheld from the commands of all the others. */
@@ -32,13 +31,16 @@ export function secretNamesIn(files: SourceFile[], settings: Settings, find: Sou
   for (const file of reached) {
     if (isScript(file)) continue;
     const { syntax } = parseWorkflow(file, settings.limits);
-    if (!syntax) names.push(...namesWrittenIn(file.text));
+    let isWhole = syntax !== undefined && !syntax.damaged.anywhere;
     for (const step of syntax?.steps.flatMap(withInner) ?? []) {
       if (step.kind === 'script') names.push(...step.secrets);
-      for (const callee of localTargetsOf(step).map((target) => find(target, file))) {
-        if (!('missing' in callee) && (!callee.inCatalog || MAY_LEAD_TO_SECRETS.test(callee.text))) reached.add(callee);
+      for (const callee of targetsOf(step).map((target) => find(target, file))) {
+        if ('missing' in callee) isWhole = false;
+        else if (!callee.inCatalog || callee.origin === 'remote' || MAY_LEAD_TO_SECRETS.test(callee.text))
+          reached.add(callee);
       }
     }
+    if (!isWhole) names.push(...namesWrittenIn(file.text));
   }
   return [...new Set(names)].sort();
 }
