@@ -2,13 +2,12 @@ import { remembered } from '../schema/memory.ts';
 import { refuse } from './findings.ts';
 import { link } from './link.ts';
 import { parseSource } from './parsers.ts';
-import { NO_PLACES } from './places.ts';
 import type { SourceFile } from './sources.ts';
 import type { Unit, World } from './unit.ts';
 
 function unread(source: SourceFile): Unit {
   const lists = { diagnostics: [], steps: [], routed: [], nodes: [], typed: [], calls: [] };
-  return { source, isParsed: false, isForgotten: false, syntax: undefined, places: NO_PLACES, ...lists };
+  return { source, isParsed: false, isForgotten: false, syntax: undefined, places: new Map(), ...lists };
 }
 
 /** A file takes its place among the diagnostics when it is first named, and is parsed only when its turn comes. */

@@ -6,7 +6,6 @@ import { unitOf } from './call-graph.ts';
 import { commandsOf } from './commands.ts';
 import { link } from './link.ts';
 import { parseSource } from './parsers.ts';
-import { NO_PLACES } from './places.ts';
 import type { Unit, World } from './unit.ts';
 
 /** A file with a finding keeps its steps, since reading it again would repeat that. */
@@ -14,7 +13,7 @@ export function forget(unit: Unit): void {
   if (!unit.syntax || unit.diagnostics.length > 0) return;
   // Emptied, and not replaced: V8 takes long to notice that an old list is dead, and keeps its entries meanwhile.
   for (const list of [unit.syntax.steps, unit.steps, unit.routed, unit.nodes, unit.typed]) list.length = 0;
-  unit.places = NO_PLACES;
+  unit.places.clear();
   unit.complete = undefined;
   unit.isForgotten = true;
 }

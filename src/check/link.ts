@@ -3,7 +3,6 @@ import type { CallSyntax, Located, SkillsSyntax, StepSyntax } from '../language/
 import type { SkillUse } from '../program/program.ts';
 import { type Cast, linkAgent, refuseTool } from './capabilities.ts';
 import { refuse } from './findings.ts';
-import { Places } from './places.ts';
 import type { SourceFile } from './sources.ts';
 import { hasExpression, hasRoutes, type Node, type Unit, type World } from './unit.ts';
 
@@ -87,7 +86,8 @@ function linkStep(linker: Linker, step: StepSyntax, place: number, parent?: Node
 export function link(world: World, unit: Unit, load: Linker['load']): void {
   const linker = { world, unit, load, roles: new Map() };
   const steps = unit.syntax?.steps ?? [];
-  const places = new Places(steps.map(({ name }) => name));
+  const places = new Map<string, number>();
+  steps.forEach(({ name }, place) => places.has(name) || places.set(name, place));
   const areDistinct = places.size === steps.length;
   unit.places = places;
   unit.steps = steps.map((step, index) =>

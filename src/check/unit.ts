@@ -6,7 +6,6 @@ import type { Role, Skill, SkillUse, Workflow } from '../program/program.ts';
 import type { Template } from '../program/template.ts';
 import type { Schema } from '../schema/json.ts';
 import { gathered } from '../schema/lists.ts';
-import type { Places } from './places.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** The exact tools and workflows of one agent step, for the lockfile. */
@@ -126,7 +125,7 @@ export interface Unit {
   /** The top-level steps. */
   steps: Node[];
   /** Where each of those stands, by name. Of two with one name, the first counts. */
-  places: Places;
+  places: Map<string, number>;
   /** Those that have `next` or `conditions`. */
   routed: Node[];
   /** Every step, each before those inside it. */

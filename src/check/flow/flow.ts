@@ -1,6 +1,5 @@
 import { ENGINE_RESULTS } from '../../program/routes.ts';
 import type { Body } from '../body.ts';
-import type { Places } from '../places.ts';
 import type { Node } from '../unit.ts';
 import { ANY_RESULT, type BLANK, type Exit, eachExit, type SET } from './exits.ts';
 import { dominance } from './graph.ts';
@@ -19,7 +18,7 @@ export interface Query {
 
 /** The routes of one workflow. A step is known by its place in the file, and the place after the last is the end. */
 export interface Flow extends Pick<Ways, 'graph' | 'runsDown' | 'groupOf'> {
-  places: Places;
+  places: Map<string, number>;
   eachExitAt(place: number, exit: Exit): void;
   /** The results that the workflow may return with. */
   results: string[];
