@@ -4,7 +4,7 @@ import { parseWorkflow } from '../language/workflow.ts';
 import type { Settings } from '../program/settings.ts';
 
 /** A file without this names no secret and calls no file by its path, so it is not parsed. */
-const MAY_LEAD_TO_SECRETS = /secrets|\.ya?ml|workflow.*\//;
+const MAY_LEAD_TO_SECRETS = /secrets|\.ya?ml|workflow.{0,200}\//;
 const WRITTEN_LIST = /\bsecrets["']?\s*:(\s*\[[^\]]*|(?:\s*(?:-\s+\S+|#.*))+)/g;
 
 function withInner(step: StepSyntax): StepSyntax[] {
