@@ -1,9 +1,12 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { isSigned } from '../journal/seal.ts';
 import { signingKey } from './key.ts';
 import { scratchFolder } from './scratch.fixture.ts';
+
+vi.mock('node:crypto', { spy: true });
 
 const root = { run: 'r1', status: 'succeeded', events: 9, receipt: { frame: '', chain_head: 'a', children: 'b' } };
 
@@ -15,6 +18,11 @@ test('a home has one key for good, which only its user can read', () => {
   expect(signingKey(scratchFolder()).signer).not.toBe(signer);
   expect(readdirSync(home)).toEqual(['signing-key.pem']);
   expect([home, join(home, 'signing-key.pem')].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+});
+
+test('a new key is made as text, since exporting a generated KeyObject can deadlock', () => {
+  signingKey(scratchFolder());
+  expect(generateKeyPairSync).toHaveLastReturnedWith({ privateKey: expect.any(String), publicKey: expect.any(String) });
 });
 
 test("the signature covers the run's id, status, event count and receipt", () => {

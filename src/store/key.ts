@@ -14,14 +14,17 @@ export interface SigningKey {
   seal: (root: Omit<Seal, 'signer' | 'signature'>) => Seal;
 }
 
-/** The key that was last read or made, since parsing one takes as long as a few steps do. */
+/** The key that was last read, since parsing one takes as long as a few steps do. */
 let parsed: { pem: string; key: KeyObject } | undefined;
 
 function createKey(home: string, file: string): void {
   prepareHome(home);
-  const { privateKey: key } = generateKeyPairSync('ed25519');
-  parsed = { pem: key.export({ type: 'pkcs8', format: 'pem' }) as string, key };
-  createOnce(file, parsed.pem);
+  // As text: Node can deadlock when it exports a generated KeyObject while the job that made it is collected.
+  const { privateKey } = generateKeyPairSync('ed25519', {
+    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+    publicKeyEncoding: { type: 'spki', format: 'pem' },
+  });
+  createOnce(file, privateKey);
 }
 
 function parseKey(pem: string): KeyObject | undefined {
