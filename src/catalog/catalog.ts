@@ -91,6 +91,8 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     return from ? workflows.atPath(target, workflows.spotOf(from)) : workflows.given(target, { cwd, root, maxFileMb });
   }
 
+  const find: Catalog['workflow'] = (target, from) => orMissing(() => workflow(target, from));
+
   function projectFiles(): SourceFile[] {
     return [WORKFLOWS_FOLDER, SCRIPTS_FOLDER].flatMap((path) => {
       const folder = { shelf: project, path };
@@ -111,7 +113,7 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
   return {
     settings,
     tools: [...BUILTIN_SIGNATURES, OPEN_PULL_REQUEST, ...options.tools, ...mcpTools],
-    workflow: (target, from) => orMissing(() => workflow(target, from)),
+    workflow: find,
     workflowNames: (from) => workflows.names(workflows.spotOf(from)),
     role: (name, from) => orMissing(() => prompts.role(name, shelfOf(from))),
     roleNames: (from) => prompts.names('agents', shelfOf(from)),
@@ -125,8 +127,7 @@ export function catalogWith(options: CatalogOptions, lockfile: Lockfile, remotes
     pathOf,
     promptPath: (kind, name) => pathOf(prompts.fileOf(kind, name)),
     skillNames: (from) => prompts.names('skills', shelfOf(from)),
-    secretNames: () =>
-      secretNamesIn(projectFiles(), settings, (target, from) => orMissing(() => workflow(target, from))),
+    secretNames: () => secretNamesIn(projectFiles(), settings, find),
     generated: (workspace, path, authority = USER_AUTHORITY) =>
       orMissing(() => workflows.generated(path, { workspace, authority, maxFileMb })),
     implemented: () => workflows.implemented(),
